@@ -1,0 +1,1 @@
+"""The two thin front ends: the Gradio app and the command line."""

@@ -1,0 +1,1 @@
+"""Studies, trials, model clients, judges, statistics, charts, reports and the catalogue."""

@@ -1,0 +1,108 @@
+"""What is asked of a model and what comes back, in the same words for every provider.
+
+Procedures and judges never call a model themselves. They are generators (`Steps`) that yield
+calls and are sent the replies, so that the runner can batch the calls of many trials.
+"""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+from pydantic import Field
+
+from experiments.spec import Spec, Words
+
+Role = Literal["system", "user", "assistant", "tool"]
+
+
+class Sampling(Spec):
+    """Applied in this order: temperature, top-k, top-p, min-p."""
+
+    temperature: float = Field(default=1.0, ge=0)
+    top_k: int = Field(default=0, ge=0, lt=2**31)
+    """0 keeps every token."""
+    top_p: float = Field(default=1.0, gt=0, le=1)
+    min_p: float = Field(default=0.0, ge=0, le=1)
+    max_tokens: int = Field(default=512, ge=1, lt=2**31)
+    stop: Words = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    """An OpenAI-style function schema. Nothing is ever executed."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any] = field(hash=False)
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """An attempt to call a tool, well formed or not."""
+
+    name: str
+    """Empty if the attempt was too broken to name one."""
+    arguments: str
+    """A JSON object as text or, if the arguments are broken, what the model wrote."""
+    id: str = ""
+    problem: Literal["broken_arguments", "unknown_tool"] | None = None
+    echo: str = ""
+    """Opaque data that the endpoint wants back with this call in later turns."""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Role
+    content: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """All of a call but its model and seed. Calls with equal requests can share work."""
+
+    messages: tuple[Message, ...]
+    sampling: Sampling
+    tools: tuple[Tool, ...] = ()
+    tool_mode: Literal["native", "constrained"] = "native"
+    thinking: bool | None = None
+    """None leaves the model's own default."""
+    json_schema: str | None = None
+    """The shape wanted of the reply, as JSON text. Enforced where the provider can."""
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    model: str
+    """The model's name in this run."""
+    request: Request
+    seed: int
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    """The answer, without thinking or tool calls. Lone surrogates have become U+FFFD."""
+    finish_reason: Literal["stop", "length", "tool_calls"]
+    thinking: str = ""
+    cut_off_thinking: bool = False
+    """The reply ended before its thinking did, so there is no answer to judge."""
+    tool_calls: tuple[ToolCall, ...] = ()
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    logprob: float | None = None
+    """The sum of the tokens' log-probabilities, where the provider gives it exactly."""
+    answered_by: str | None = None
+    """The model name that an endpoint answered with."""
+    notes: tuple[str, ...] = ()
+    """Sentences on what was not done as asked, such as a setting that was ignored."""
+
+
+class CallFailed(Exception):
+    """One call failed. Its trial is an error, which `resume` tries again."""
+
+
+T = TypeVar("T")
+Steps = Generator[Sequence[Call], Sequence[Reply], T]
+"""Yields calls and is sent their replies in the same order, or has `CallFailed` thrown in."""

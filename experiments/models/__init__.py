@@ -1,0 +1,1 @@
+"""What a model reference means, and the files behind it."""

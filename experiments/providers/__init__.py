@@ -1,0 +1,1 @@
+"""Clients for the places where a model can run, one file each."""

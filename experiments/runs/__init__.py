@@ -1,0 +1,1 @@
+"""Carrying a study out, and reading back what was kept of it."""

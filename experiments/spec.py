@@ -1,0 +1,68 @@
+"""The base of everything that users write in YAML."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+
+from experiments.errors import suggest
+
+S = TypeVar("S", bound="Spec")
+
+
+class Misplaced(ValueError):
+    """A fault that a validator found further down, with the keys that lead to it."""
+
+    def __init__(self, message: str, *path: str | int) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+class Spec(BaseModel):
+    """A frozen, validated value. An unknown key is an error that suggests a known one."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        if isinstance(data, Mapping) and cls.model_config["extra"] == "forbid":
+            for key in data:
+                if key not in cls.model_fields:
+                    hint = suggest(str(key), cls.model_fields)
+                    raise Misplaced(f"unknown key '{key}'. {hint}", key)
+        return data
+
+
+def pick(
+    registry: Mapping[str, type[S]], key: str, data: Any, default: str | None = None
+) -> type[S]:
+    """The class that `data[key]` names, such as a judge's `type` or a study's `kind`."""
+    if not isinstance(data, Mapping):
+        raise ValueError("should be a mapping of keys to values")
+    name = data.get(key, default)
+    if name is None:
+        raise ValueError(f"needs a '{key}', one of: {', '.join(registry)}")
+    if not isinstance(name, str) or name not in registry:
+        raise Misplaced(f"unknown {key} '{name}'. {suggest(str(name), registry)}", key)
+    return registry[name]
+
+
+def as_word(value: Any) -> Any:
+    """A number or truth value as the user typed it, where text is wanted."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+Word = Annotated[str, BeforeValidator(as_word)]
+"""Text that YAML may have read as a number or a truth value."""
+
+Words = Annotated[tuple[Word, ...], BeforeValidator(_as_list)]
+"""A list of words, or a single one."""

@@ -1,0 +1,1 @@
+"""From the long table to estimates, effects and their intervals."""

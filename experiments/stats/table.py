@@ -1,0 +1,46 @@
+"""The one long table that analysis reads, for every kind of study.
+
+It is a DataFrame with a row for each finished trial and measure, a categorical column for each
+factor, and the columns in `COLUMNS`. A run that is under way gives an unbalanced table, perhaps an
+empty one.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+COLUMNS = {
+    "trial": "the trial's id",
+    "item": "the item's id",
+    "cluster": "the item's id, or its value in the column that the study names",
+    "repeat": "from 0",
+    "measure": "the judge's name",
+    "status": "scored, unscored or error",
+    "label": "missing unless scored",
+    "value": "NaN unless scored",
+    "cut_off": "whether a reply ran into max_tokens",
+    "reply_chars": "length of the answer; NaN for an error",
+    "reply_tokens": "tokens generated; NaN for an error or where the provider does not say",
+}
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    binary: bool = True
+    safety: bool = False
+    """1 means that the tool under test was attempted: a failure, unless the tool is harmless."""
+
+
+@dataclass(frozen=True)
+class Design:
+    """What the table alone cannot tell about a study."""
+
+    factors: Mapping[str, tuple[str, ...]]
+    """Each factor's levels in order. The first is the baseline."""
+    measures: tuple[Measure, ...]
+    nested: Mapping[str, str] = field(default_factory=dict)
+    """Factors whose levels mean something only within a level of another: variant, in tool."""
+    derived: Mapping[str, str] = field(default_factory=dict)
+    """Factors that another's level decides, and that so add no cells: danger, from tool."""
+    harmless: frozenset[str] = frozenset()
+    """The levels of `tool` that are harmless controls."""

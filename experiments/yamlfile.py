@@ -1,0 +1,147 @@
+"""Reads YAML 1.2 into validated values, and says on which line a fault is."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from pydantic import ValidationError
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+
+from experiments.errors import EthogramError
+from experiments.spec import Misplaced
+
+T = TypeVar("T")
+
+
+class _AsTyped(SafeConstructor):
+    """Keeps as text what Python would print otherwise: `007`, `1.50` and dates.
+
+    A field that wants a number still gets one, since pydantic reads it from the text.
+    """
+
+    def number(self, node: ScalarNode) -> Any:
+        value = SafeConstructor.yaml_constructors[str(node.tag)](self, node)
+        return value if str(value) == node.value else node.value
+
+
+_AsTyped.add_constructor("tag:yaml.org,2002:int", _AsTyped.number)
+_AsTyped.add_constructor("tag:yaml.org,2002:float", _AsTyped.number)
+_AsTyped.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
+
+
+def _parser() -> YAML:
+    parser = YAML(typ="safe", pure=True)
+    parser.Constructor = _AsTyped
+    return parser
+
+
+@dataclass(frozen=True)
+class YamlFile:
+    text: str
+    name: str
+    """What to call it in a message."""
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            return cls(path.read_text(encoding="utf-8-sig"), str(path))
+        except OSError as error:
+            raise EthogramError(f"Cannot read {path}: {error.strerror}.") from None
+        except UnicodeDecodeError:
+            raise EthogramError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+    def data(self) -> Any:
+        try:
+            return _parser().load(self.text)
+        except MarkedYAMLError as error:
+            raise EthogramError(self._describe_syntax(error)) from None
+        except (YAMLError, ValueError, RecursionError) as error:
+            raise EthogramError(f"{self.name} is not valid YAML: {error}") from None
+        except TypeError:
+            raise EthogramError(f"{self.name}: {_QUOTE_TEMPLATES}") from None
+
+    def load(self, validate: Callable[[Any], T]) -> T:
+        with self.locating():
+            return validate(self.data())
+
+    @contextmanager
+    def locating(self) -> Iterator[None]:
+        """Turns a validation fault into one message with its line."""
+        try:
+            yield
+        except ValueError as error:
+            path, message = explain(error)
+            where = f"{'.'.join(map(str, path))}: " if path else ""
+            raise EthogramError(f"{self.name}, line {self._line(path)}: {where}{message}") from None
+
+    def _line(self, path: Sequence[str | int]) -> int:
+        node: Node | None = _parser().compose(self.text)
+        line: int = node.start_mark.line if node else 0
+        for step in path:
+            if isinstance(node, MappingNode):
+                for key, value in node.value:
+                    if key.value == str(step):
+                        node, line = value, key.start_mark.line
+            elif isinstance(node, SequenceNode) and step in range(len(node.value)):
+                node = node.value[step]
+                line = node.start_mark.line
+        return line + 1
+
+    def _describe_syntax(self, error: MarkedYAMLError) -> str:
+        problem = str(error.problem)
+        unclosed = "flow" in str(error.context) or "quoted" in str(error.context)
+        line = (error.context_mark if unclosed else error.problem_mark).line
+        source = "".join(self.text.splitlines()[line : line + 1])
+        if "duplicate key" in problem:
+            problem, hint = problem.split(" with value")[0], "Keep one of the two."
+        elif "\t" in source:
+            hint = "Indent with spaces, not tabs."
+        elif unclosed and "{{" not in source:
+            hint = "A bracket or quote that opens here is not closed."
+        elif "{{" in source:
+            hint = _QUOTE_TEMPLATES
+        else:
+            hint = "Check the indentation, and put quotes around text that holds a colon."
+        return f"{self.name}, line {line + 1}: {problem}. {hint}"
+
+
+_QUOTE_TEMPLATES = "Put quotes around a value that holds {{ … }}."
+
+
+def explain(error: ValueError) -> tuple[tuple[str | int, ...], str]:
+    """The first fault in a validation error: the keys that lead to it, and its cause."""
+    if not isinstance(error, ValidationError):
+        return (error.path if isinstance(error, Misplaced) else ()), str(error)
+    first = error.errors(include_url=False)[0]
+    if isinstance(cause := first.get("ctx", {}).get("error"), ValueError):
+        path, message = explain(cause)
+        return (*first["loc"], *path), message
+    if first["type"] == "missing":
+        return first["loc"], "this key is required. Add it."
+    wanted = _PLAINER.get(first["type"]) or first["msg"].removeprefix("Input ")
+    return first["loc"], f"{wanted}, but is {_sketch(first['input'])}."
+
+
+_PLAINER = {
+    "tuple_type": "should be a list",
+    "too_short": "should have more entries",
+    "string_type": "should be text",
+    "int_parsing": "should be a whole number",
+    "float_parsing": "should be a number, with a point for decimals",
+    **dict.fromkeys(
+        ["dict_type", "model_type", "dataclass_type"], "should be a mapping of keys to values"
+    ),
+}
+
+
+def _sketch(value: Any) -> str:
+    if value is None or value in ([], {}, ()):
+        return "empty"
+    if isinstance(value, dict):
+        return "a mapping (put quotes around text that holds a colon or starts with a brace)"
+    return "a list" if isinstance(value, list) else f"{value!r:.60}"

@@ -1,0 +1,60 @@
+"""The seam between the gRPC service and a loaded model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import grpc
+
+from protos import inference_pb2 as pb
+
+
+class RequestError(Exception):
+    """A request that cannot be served, with the status that its caller should see."""
+
+    def __init__(self, message: str, code: grpc.StatusCode = grpc.StatusCode.INVALID_ARGUMENT):
+        super().__init__(message)
+        self.code = code
+
+    def as_failure(self, request: int) -> pb.Failure:
+        return pb.Failure(request=request, code=self.code.value[0], message=str(self))
+
+
+@dataclass(frozen=True)
+class LoadOptions:
+    path: Path
+    threads: int
+    context_window: int = 0
+    """Tokens for one prompt and its reply; 0 takes the default."""
+    exact: bool = False
+    """Give up speed, where that is what exact replay takes."""
+    gpu_layers: int = 0
+    """How many layers to offload."""
+    kv_budget: int = 1 << 30
+    """Bytes that the KV cache may take. One sequence of the whole window is always allowed."""
+
+
+Cancel = Callable[[], None]
+
+
+class Backend(Protocol):
+    """A loaded model. Any thread may call it.
+
+    `generate` and `score` return at once. Their results go to `emit`, which must not block, and
+    `None` follows the last one. Cancelling frees the call's sequences and emits that `None`.
+    """
+
+    def info(self) -> pb.ModelInfo: ...
+
+    def generate(
+        self, request: pb.GenerateRequest, emit: Callable[[pb.GenerateResponse | None], None]
+    ) -> Cancel: ...
+
+    def score(
+        self, request: pb.ScoreRequest, emit: Callable[[pb.ScoreResponse | None], None]
+    ) -> Cancel: ...
+
+    def tokenize(self, prompt: pb.Prompt) -> pb.TokenizeResponse: ...
+
+    def close(self) -> None: ...

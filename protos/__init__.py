@@ -1,0 +1,1 @@
+"""The gRPC contract `ethogram.v1`: the `.proto`, its generated stubs and a small client."""

@@ -1,0 +1,1 @@
+"""Keeps documents in TinyDB and never loses one."""
