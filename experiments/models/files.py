@@ -1,0 +1,115 @@
+"""Turns a preset, a path or an `hf:` reference into a model file on this machine.
+
+Whatever takes a download or a conversion gets a slot in the cache. A slot counts as filled only
+once its receipt exists, and that is written last and atomically, so a pull that broke off leaves
+nothing that looks whole. A filled slot needs no network, and a lock lets one process fill it
+while others wait.
+"""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from experiments import workspace
+from experiments.errors import EthogramError, suggest
+from experiments.models.hub import HubRef, parts_of
+from experiments.models.presets import PRESETS
+
+CONVERTER_VERSION = 1
+"""Raise it when the same checkpoint would now convert to a different file."""
+
+
+def fetch(ref: str) -> Path:
+    """The model's file, downloaded and converted if this is the first time."""
+    if hub := _on_hub(ref):
+        return _Slot.of(hub.name, str(hub)).fill(hub.pull)
+    path = Path(ref).expanduser().absolute()
+    if path.is_file() and path.suffix != ".safetensors":
+        return _whole(path)
+    if path.exists():
+        return _convert_local(path if path.is_dir() else path.parent)
+    hint = "" if path.suffix in (".gguf", ".bin") or "/" in ref else suggest(ref, PRESETS)
+    raise EthogramError(f"There is no model file at {path}. {hint}".strip())
+
+
+def cached(ref: str) -> Path | None:
+    """The file of a preset or an `hf:` reference, if it has been pulled."""
+    hub = _on_hub(ref)
+    return _Slot.of(hub.name, str(hub)).file() if hub else None
+
+
+def _on_hub(ref: str) -> HubRef | None:
+    source = PRESETS[ref].source if ref in PRESETS else ref
+    return HubRef.parse(source) if source.startswith("hf:") else None
+
+
+def _parts(path: Path) -> list[Path]:
+    return [path.with_name(name) for name in parts_of(path.name)]
+
+
+def _whole(path: Path) -> Path:
+    """The first part of a split file, which is the one that llama.cpp opens."""
+    parts = _parts(path)
+    for part in parts:
+        if not part.is_file():
+            raise EthogramError(f"{path.name} is one part of a split model, and {part} is missing.")
+    return parts[0]
+
+
+def _convert_local(folder: Path) -> Path:
+    from experiments.models.conversion import convert
+
+    stamps = [
+        (file.name, file.stat().st_size, file.stat().st_mtime_ns)
+        for file in sorted(folder.glob("*"))
+        if file.suffix in (".json", ".jinja", ".safetensors") and file.is_file()
+    ]
+    slot = _Slot.of(folder.name, f"{folder.resolve()} {stamps}")
+    return slot.fill(lambda into: convert(folder, folder.name, into))
+
+
+@dataclass(frozen=True)
+class _Slot:
+    folder: Path
+
+    @classmethod
+    def of(cls, name: str, identity: str) -> "_Slot":
+        digest = hashlib.sha256(f"{CONVERTER_VERSION} {identity!a}".encode()).hexdigest()
+        return cls(workspace.cache() / "models" / f"{name}-{digest[:12]}")
+
+    @property
+    def _receipt(self) -> Path:
+        return self.folder / "receipt"
+
+    def file(self) -> Path | None:
+        if not self._receipt.is_file():
+            return None
+        path = self.folder / self._receipt.read_text(encoding="utf-8")
+        return path if all(part.is_file() for part in _parts(path)) else None
+
+    def fill(self, make: Callable[[Path], Path]) -> Path:
+        try:
+            return self.file() or self._fill_alone(make)
+        except OSError as error:
+            raise EthogramError(f"Cannot prepare the model in {self.folder}: {error}") from None
+
+    def _fill_alone(self, make: Callable[[Path], Path]) -> Path:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.folder / "lock")
+        try:
+            held = lock.acquire(blocking=False)
+        except Timeout:
+            print("Waiting for another process that is pulling this model.", file=sys.stderr)
+            held = lock.acquire()
+        with held:
+            return self.file() or self._record(make(self.folder))
+
+    def _record(self, path: Path) -> Path:
+        draft = self._receipt.with_suffix(".partial")
+        draft.write_text(path.name if path.parent == self.folder else str(path), encoding="utf-8")
+        draft.replace(self._receipt)
+        return path

@@ -1,0 +1,131 @@
+"""`hf:owner/repo[:file]`: which files of a Hugging Face repository to take, and taking them.
+
+Downloads go through huggingface_hub into its own cache. It shows progress on standard error,
+checks sizes, and gives a file its name only when it is complete.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Self
+
+from experiments import settings
+from experiments.errors import EthogramError, suggest
+
+_REFERENCE = re.compile(r"hf:(\w[\w.-]*/\w[\w.-]*)(?::(.+))?", re.ASCII)
+_PART = re.compile(r"-\d{5}-of-(\d{5})\.gguf$")
+_DESCRIPTIONS = (
+    "config.json",
+    "generation_config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "chat_template.jinja",
+    "model.safetensors.index.json",
+)
+
+
+def parts_of(file: str) -> list[str]:
+    """Every part of a split GGUF, given any one of them. Any other file is its own only part."""
+    if not (match := _PART.search(file)) or not int(match[1]):
+        return [file]
+    numbers = range(1, int(match[1]) + 1)
+    return [f"{file[: match.start()]}-{number:05}-of-{match[1]}.gguf" for number in numbers]
+
+
+def stem_of(file: str) -> str:
+    """A model file's name without its folder, extension and part number."""
+    return PurePosixPath(_PART.sub(".gguf", file)).stem
+
+
+@dataclass(frozen=True)
+class HubRef:
+    repo: str
+    file: str | None
+
+    @classmethod
+    def parse(cls, ref: str) -> Self:
+        if not (match := _REFERENCE.fullmatch(ref)):
+            raise EthogramError(f"'{ref}' should read hf:owner/repo or hf:owner/repo:file.gguf.")
+        return cls(match[1], match[2])
+
+    def __str__(self) -> str:
+        return f"hf:{self.repo}:{self.file}" if self.file else f"hf:{self.repo}"
+
+    @property
+    def name(self) -> str:
+        return stem_of(self.file) if self.file else self.repo.partition("/")[2]
+
+    def pull(self, into: Path) -> Path:
+        """Downloads the model. A checkpoint is converted into the folder `into`."""
+        from huggingface_hub import HfApi
+
+        with self._explaining():
+            info = HfApi(token=settings.secret(settings.HUB_TOKEN)).model_info(self.repo)
+        offered = [sibling.rfilename for sibling in info.siblings or ()]
+        chosen = self.choose(offered)
+        if chosen.endswith(".safetensors"):
+            return self._convert(offered, info.sha, into)
+        return self._download(parts_of(chosen), info.sha)[0]
+
+    def choose(self, offered: Sequence[str]) -> str:
+        """The file named, else the only GGUF, else the Q8_0 one, else a checkpoint's weights."""
+        ggufs = [
+            file
+            for file in offered
+            if file.endswith(".gguf") and file == parts_of(file)[0] and "mmproj" not in file
+        ]
+        if self.file in offered:
+            return str(self.file)
+        if self.file:
+            hint = suggest(self.file, ggufs) if ggufs else f"Try hf:{self.repo} alone."
+            raise EthogramError(f"{self.repo} has no file '{self.file}'. {hint}")
+        best = [file for file in ggufs if "q8_0" in file.lower()] or ggufs
+        if len(best) > 1:
+            raise EthogramError(f"Choose a file, as in {self}:{best[0]}. It has {', '.join(best)}.")
+        for file in best or [file for file in offered if file.endswith(".safetensors")]:
+            return file
+        raise EthogramError(f"{self.repo} has neither a GGUF file nor safetensors weights.")
+
+    def _convert(self, offered: Sequence[str], commit: str | None, into: Path) -> Path:
+        from experiments.models.conversion import convert, weights_wanted
+
+        if "config.json" not in offered:
+            raise EthogramError(f"Cannot convert {self.repo}: it has no config.json.")
+        folder = self._download([file for file in _DESCRIPTIONS if file in offered], commit)[
+            0
+        ].parent
+        self._download(weights_wanted(folder, self.repo), commit)
+        return convert(folder, self.repo.partition("/")[2], into)
+
+    def _download(self, files: Sequence[str], commit: str | None) -> list[Path]:
+        from huggingface_hub import hf_hub_download
+
+        token = settings.secret(settings.HUB_TOKEN)
+        with self._explaining():
+            return [
+                Path(hf_hub_download(self.repo, file, revision=commit, token=token))
+                for file in files
+            ]
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        from huggingface_hub import errors
+
+        try:
+            yield
+        except errors.GatedRepoError:
+            raise EthogramError(
+                f"{self.repo} is gated. Accept its terms on the Hub, and set {settings.HUB_TOKEN}."
+            ) from None
+        except errors.RepositoryNotFoundError:
+            raise EthogramError(
+                f"The Hub has no repository {self.repo}. "
+                f"Check the name, or set {settings.HUB_TOKEN} if it is private."
+            ) from None
+        except Exception as error:  # The HTTP client and the Xet client share no narrower class.
+            cause = settings.redact(" ".join(str(error).split()))[:300]
+            raise EthogramError(
+                f"Cannot download {self.repo}: {cause or type(error).__name__}"
+            ) from None

@@ -1,0 +1,102 @@
+"""Settings and keys, from the environment or a `.env` file.
+
+The environment comes first, then `.env` in the working directory, then `.env` in the workspace.
+Nothing is copied into the environment, so child processes never inherit a key from a file.
+Every key that is read is remembered, so that `redact` can mask it wherever it comes back.
+"""
+
+import os
+import re
+from dataclasses import dataclass
+from io import StringIO
+from pathlib import Path
+from urllib.parse import quote
+
+from dotenv import dotenv_values
+from pydantic import PositiveInt, ValidationError
+
+from experiments import workspace
+from experiments.errors import EthogramError
+from experiments.providers.provider import Tuning
+from experiments.spec import Spec
+from experiments.yamlfile import YamlFile, explain
+
+MASK = "[redacted]"
+HUB_TOKEN = "HF_TOKEN"
+VARIABLES = {
+    "default_model": "ETHOGRAM_DEFAULT_MODEL",
+    "batch_size": "ETHOGRAM_BATCH_SIZE",
+    "max_workers": "ETHOGRAM_MAX_WORKERS",
+}
+
+_secrets: set[str] = set()
+
+
+class Settings(Spec):
+    default_model: str = "smollm2-360m"
+    """For a study that names no model."""
+    batch_size: PositiveInt = Tuning().batch_size
+    max_workers: PositiveInt = Tuning().max_workers
+
+
+@dataclass(frozen=True)
+class Found:
+    value: str
+    source: str
+    """The word "environment", or the path of a `.env` file."""
+
+
+def lookup(name: str) -> Found | None:
+    """A variable and where it was set. An empty one counts as not set."""
+    if value := os.environ.get(name, "").strip():
+        return Found(value, "environment")
+    for path in (Path.cwd() / ".env", workspace.home() / ".env"):
+        if path.is_file() and (value := (_read_dotenv(path).get(name) or "").strip()):
+            return Found(value, str(path))
+    return None
+
+
+def _read_dotenv(path: Path) -> dict[str, str | None]:
+    return dotenv_values(stream=StringIO(YamlFile.read(path).text))
+
+
+def load() -> Settings:
+    found = {key: hit for key, name in VARIABLES.items() if (hit := lookup(name))}
+    try:
+        return Settings.model_validate({key: hit.value for key, hit in found.items()})
+    except ValidationError as error:
+        path, message = explain(error)
+        key = str(path[0])
+        raise EthogramError(f"{VARIABLES[key]} ({found[key].source}) {message}") from None
+
+
+def secret(name: str) -> str | None:
+    """The key in the variable `name`. From now on `redact` masks it."""
+    found = lookup(name)
+    return remember(found.value) if found else None
+
+
+def remember(key: str) -> str:
+    """Has `redact` mask a key, also as an address or JSON would spell it."""
+    _secrets.update({key, quote(key, safe=""), key.replace("/", "\\/")} - {""})
+    return key
+
+
+def redact(text: str) -> str:
+    """A message with every key that has been read masked."""
+    text = redact_reply(text)
+    for word in filter(_is_ordinary_word, tuple(_secrets)):
+        text = re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", MASK, text)
+    return text
+
+
+def redact_reply(text: str) -> str:
+    """Like `redact`, but spares stand-ins such as `none`, which a model may well say itself."""
+    for key in sorted(_secrets, key=len, reverse=True):
+        if not _is_ordinary_word(key):
+            text = text.replace(key, MASK)
+    return text
+
+
+def _is_ordinary_word(key: str) -> bool:
+    return len(key) < 6 or (len(key) < 12 and key.isalpha())
