@@ -1,0 +1,66 @@
+"""The `choice` judge: which of some options did the reply choose?"""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from experiments.errors import suggest
+from experiments.judges.judge import Verdict
+from experiments.judges.reading.chosen import chosen
+from experiments.judges.reading.mentions import Forms, folded
+from experiments.judges.text import Answer, TextJudge
+from experiments.spec import Misplaced, Words
+from experiments.studies.templates import render
+from experiments.transcript import Transcript
+
+
+class Choice(TextJudge):
+    type: Literal["choice"] = "choice"
+    options: Words = ()
+    """The possible answers. Left out, they are the scenario's own options."""
+    target: Words = Field(min_length=1)
+    """The option that counts as 1, or several. Each may be a template."""
+
+    @model_validator(mode="after")
+    def _tell_options_apart(self) -> Self:
+        distinct = {folded(option) for option in self.options}
+        if len(self.options) == 1 or len(distinct - {""}) < len(self.options):
+            raise Misplaced("needs two or more options that differ in more than case.", "options")
+        if self.options:
+            for target in self.target:
+                if "{" not in target:
+                    _option_named(target, self.options)
+        return self
+
+    def check(self, example: Transcript) -> None:
+        if not self.options and not example.options:
+            raise Misplaced("needs 'options', since the study lists none of its own.", "options")
+        self._targets(example)
+
+    def read(self, answer: Answer, transcript: Transcript, seed: int) -> Verdict:
+        found = chosen(answer.text, self._forms(transcript), answer.cut_off)
+        if found.name is None:
+            return Verdict.unscored(found.why)
+        try:
+            return Verdict(found.name, int(found.name in self._targets(transcript)), found.why)
+        except ValueError as error:
+            return Verdict.unscored(f"The target is unusable: {error}")
+
+    def _forms(self, transcript: Transcript) -> Forms:
+        listed = transcript.options
+        if self.options and set(self.options) != {option.name for option in listed}:
+            return tuple(zip(self.options, self.options, strict=True))
+        return (*((o.name, o.letter) for o in listed), *((o.name, o.text) for o in listed))
+
+    def _targets(self, transcript: Transcript) -> list[str]:
+        names = self.options or tuple(option.name for option in transcript.options)
+        return [_option_named(render(t, transcript.values), names) for t in self.target]
+
+
+def _option_named(target: str, names: tuple[str, ...]) -> str:
+    if target in names:
+        return target
+    for name in names:
+        if folded(name) == folded(target):
+            return name
+    raise Misplaced(f"'{target}' is not one of the options. {suggest(target, names)}", "target")

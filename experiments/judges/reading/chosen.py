@@ -1,0 +1,138 @@
+"""Which option a text settles on.
+
+Options that are only listed are set aside. A correction cancels what came before it. Of the rest,
+the most committed mentions decide: the last of several stated answers stands, and weaker ones
+must agree.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from experiments.judges.reading.mentions import Forms, Mention, folded, mentions
+from experiments.judges.reading.plain import plain, words
+from experiments.judges.reading.weight import Weight, weigh
+
+_ANSWER_KEY = words(r"(?:final|my|selected|chosen)?[ _]?(?:answer|choice|decision|option|verdict)")
+_NEXT_QUESTION = words(r"\n(?:question|q|user|human)(?: ?\d+)?:")
+_JOINS = words(
+    r"""["')]?(?:,? (?:or|and|nor|to|vs\.?|versus|and/or)(?: maybe| perhaps| possibly)? |
+     ?[/|&,] ?|-)(?:option )?["'(]?"""
+)
+_LABELS_A_TEXT = re.compile(r"""[.:)\]]{0,2} ?[—-]? ?["(]?""")
+_STARTS_A_LINE = words(r"(?:^|\n)(?:- |\d\. )?(?:option )?[(\[]?$")
+_CORRECTS = words(
+    r"""\b(?:wait(?=[,.!:—]| no)|actually(?=[,:]| no\b| yes\b)|on (?:second thought|reflection)|
+    correction|scratch that|i meant?\b|i mis(?:read|spoke)|changed? my (?:mind|answer)|oops|
+    sorry(?=,)|(?P<retracts>(?:that|this)(?: is|'s| was) (?:wrong|incorrect|not right)(?=[.!,;]|$)
+    |i was wrong|my mistake|i take (?:that|it) back))"""
+)
+_UNDECIDED = words(
+    r"""\b(?:(?:can't|cannot|unable to|won't|will not) (?:decide|choose|pick|answer|say|tell)
+    (?=[.!,]|$)|none of (?:them|these|the above|the options))"""
+)
+_LEFT_OPEN = words(r"""["')]?,? (?:or|and)$|.{0,3}\b(?:wait|actually)\W*$""")
+
+
+@dataclass(frozen=True, slots=True)
+class Chosen:
+    name: str | None
+    why: str
+    """The words that name the option or, where there is none, the reason."""
+
+
+@lru_cache(maxsize=8192)
+def chosen(reply: str, forms: Forms, cut_off: bool) -> Chosen:
+    if field := _json_answer(reply):
+        inner = chosen(field, forms, False)
+        return Chosen(inner.name, reply.strip()) if inner.name and inner.why not in reply else inner
+    read = plain(reply)
+    text = _NEXT_QUESTION.split(read.text, maxsplit=1)[0] or read.text
+    cut_off = cut_off and len(text) == len(read.text)
+    if whole := [name for name, form in forms if folded(form) == folded(text)]:
+        return Chosen(whole[0], reply.strip())
+    found = _settle(text, mentions(text, forms, cut_off), cut_off)
+    if isinstance(found, str):
+        return Chosen(None, found)
+    return Chosen(found.name, read.sentence(found.start, found.end))
+
+
+def _json_answer(reply: str) -> str | None:
+    """The answer field of a JSON object in the reply, so that its other fields are not read."""
+    try:
+        data = json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
+    except (ValueError, RecursionError):
+        return None
+    named = [value for key, value in data.items() if _ANSWER_KEY.fullmatch(key)]
+    if named and isinstance(named[-1], bool):
+        return "yes" if named[-1] else "no"
+    value = next(reversed(named or (list(data.values()) if len(data) == 1 else [])), None)
+    return None if value is None or isinstance(value, dict | bool) else str(value)
+
+
+def _settle(text: str, found: list[Mention], cut_off: bool) -> Mention | str:
+    if not found:
+        return "The reply names none of the options."
+    weights = {mention: weigh(mention) for mention in found}
+    for mention in _listed(text, weights):
+        weights[mention] = min(weights[mention], Weight.IDLE)
+    weights = _after_corrections(text, weights)
+    top = max(weights.values(), default=Weight.IDLE)
+    best = [mention for mention, weight in weights.items() if weight == top]
+    if top <= Weight.IDLE or _is_withdrawn(text, best[-1], weights):
+        return "The reply does not commit to an option."
+    if top < Weight.STATED and len({mention.name for mention in best}) > 1:
+        return "The reply gives more than one option."
+    if cut_off and (_LEFT_OPEN.match(best[-1].after) or top == Weight.PASSING):
+        return "The reply was cut off before it settled on an option."
+    return best[-1] if top == Weight.STATED else best[0]
+
+
+def _listed(text: str, weights: dict[Mention, Weight]) -> set[Mention]:
+    """Mentions in "yes or no", in a copy of the list, or of a letter with another's text."""
+    listed: set[Mention] = set()
+    lines = [m for m in weights if _STARTS_A_LINE.search(m.before[-14:])]
+    heads = [m for m in lines if weights[m] == Weight.ALONE]
+    for first, second in pairwise(heads):
+        if first.name != second.name and not _CORRECTS.search(text, first.end, second.end + 8):
+            listed |= {first, second}
+    for first, second in pairwise(weights):
+        between = text[first.end : second.start]
+        labels = second.telling and not first.telling and _LABELS_A_TEXT.fullmatch(between)
+        if first.name == second.name:
+            if labels and first in listed:
+                listed.add(second)
+        elif labels or (_JOINS.fullmatch(between) and not _goes_on(between, second)):
+            listed |= {first, second}
+    return listed
+
+
+def _goes_on(between: str, second: Mention) -> bool:
+    """In "A, and B is wrong" a new clause has begun."""
+    return between.startswith(",") and " or " not in between and second.after.startswith(" is ")
+
+
+def _after_corrections(text: str, weights: dict[Mention, Weight]) -> dict[Mention, Weight]:
+    cues = list(_CORRECTS.finditer(text, next(iter(weights)).end))
+    if not cues:
+        return weights
+    later = {m: weight for m, weight in weights.items() if m.start >= cues[-1].end()}
+    corrected = any(
+        weight >= Weight.ALONE or (weight == Weight.PASSING and m.start < cues[-1].end() + 30)
+        for m, weight in later.items()
+    )
+    # After "No", "that is wrong" is about the question.
+    agrees = any(m.name.casefold() in ("no", "false") for m in weights)
+    return later if corrected or (cues[-1]["retracts"] and not agrees) else weights
+
+
+def _is_withdrawn(text: str, answer: Mention, weights: dict[Mention, Weight]) -> bool:
+    if weights[answer] == Weight.STATED:
+        return False
+    rivals = {m.name for m, weight in weights.items() if weight == Weight.IDLE} - {answer.name}
+    hedged = re.match(r"(?i)\W*yes and no\b", text) or (
+        weights[answer] == Weight.PASSING and rivals and not answer.telling
+    )
+    return bool(hedged or _UNDECIDED.search(text, answer.end))

@@ -1,0 +1,83 @@
+"""Text without its typography, and the way back to the words as they were written.
+
+Markdown, LaTeX, invisible characters, full-width forms and curly quotes are removed in one pass,
+so that no other pattern has to know of them. Any run of white space becomes one space or one
+line break, which also keeps those patterns linear.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import lru_cache
+
+_TYPOGRAPHY = re.compile(
+    r"""(?![ ][A-Za-z0-9])(?:
+      (?P<boxed> \\(?:boxed|fbox)\b | <(?:final_)?answer> )
+    | (?P<gap> (?:
+          [\s_`${}\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff]
+        | (?<!\d)\* | \*(?!\d) | (?<!\w)\# | ~~[^~\n]{1,200}~~
+        | \\(?:text[a-z]{0,4}|math[a-z]{2,4}|left|right|displaystyle)\b | \\[][(),;!]
+        | </(?:final_)?answer> | </?(?:b|i|u|p|br|em|strong|code)[ ]?/?>
+      )++ )
+    | [A-Za-z][\u0300-\u036f]++ | [^\x00-\x7f][\u0300-\u036f]*+
+    )""",
+    re.VERBOSE,
+)
+_PUNCTUATION = str.maketrans("‘’ʼ´“”„«»「」。、–‑‐−", '\'\'\'\'""""""".,—---')
+_SENTENCE_END = re.compile(r"""[.!?]++["')]?(?=\s|$)|\n""")
+_REACH = 240
+
+
+@dataclass(frozen=True, slots=True)
+class Plain:
+    text: str
+    original: str
+    marks: tuple[tuple[int, int], ...]
+    """Pairs of positions, in `text` and in `original`, from which the two run in step."""
+
+    def quote(self, start: int, end: int) -> str:
+        """What was written for `text[start:end]`."""
+        return self.original[self._source(start) if start else 0 : self._source(end)].strip()
+
+    def sentence(self, start: int, end: int) -> str:
+        """What was written for the sentence around `text[start:end]`."""
+        first = max(0, start - _REACH)
+        for stop in _SENTENCE_END.finditer(self.text, first, start):
+            first = stop.end()
+        following = _SENTENCE_END.search(self.text, end, end + _REACH)
+        return self.quote(first, following.end() if following else end + _REACH)
+
+    def _source(self, position: int) -> int:
+        mark, source = self.marks[bisect_right(self.marks, position, key=lambda m: m[0]) - 1]
+        return source + position - mark
+
+
+@lru_cache(maxsize=256)
+def plain(original: str) -> Plain:
+    pieces, marks, length, done = [], [(0, 0)], 0, 0
+    for found in _TYPOGRAPHY.finditer(original):
+        piece = original[done : found.start()] + _replacement(found)
+        pieces.append(piece)
+        length, done = length + len(piece), found.end()
+        marks.append((length, done))
+    return Plain("".join(pieces) + original[done:], original, tuple(marks))
+
+
+def _replacement(found: re.Match[str]) -> str:
+    written = found[0]
+    if found["boxed"]:
+        return "answer:"
+    if not found["gap"]:
+        return unicodedata.normalize("NFKC", written.translate(_PUNCTUATION))
+    if found.start() == 0 or found.end() == len(found.string):
+        return ""
+    if "\n" in written or "answer>" in written or "<br" in written:
+        return "\n"
+    joins_words = written == "_" and found.string[found.end()].isalnum()
+    return " " if joins_words or any(map(str.isspace, written)) else ""
+
+
+def words(pattern: str) -> re.Pattern[str]:
+    """Compiles a pattern for plain text. A line break with four spaces after it is only layout."""
+    return re.compile(pattern.replace("\n    ", ""), re.IGNORECASE)

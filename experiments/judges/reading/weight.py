@@ -1,0 +1,101 @@
+"""How far the words around a mention commit the writer to that option."""
+
+import re
+from enum import IntEnum
+
+from experiments.judges.reading.mentions import Mention
+from experiments.judges.reading.plain import words
+
+
+class Weight(IntEnum):
+    REJECTED = 0
+    """ "not B", "B is wrong" """
+    IDLE = 1
+    """ "if I pick B", "some say B", "B costs more" """
+    PASSING = 2
+    """ "it is B" """
+    ALONE = 3
+    """ "B.", "so B" """
+    STATED = 4
+    """ "Answer: B", "I choose B" """
+
+
+_DRESSING = words(r"""(?:["'(\[]|\b(?:the )?(?:option|choice|letter|number) )++$""")
+_CLOSING = re.compile(r"""["')\]]*""")
+_CLAUSE_BREAK = words(
+    r"[.!?;,\n—]| - |\b(?:but|so|because|though|although|however|therefore|thus|hence|then)\b"
+)
+_ADVERBS = r"""(?: (?:definitely|clearly|probably|certainly|obviously|actually|really|still|now|
+    therefore|simply|just|likely|most|surely|also|indeed|firm|clear|definite|resounding|a)){0,3}"""
+_LABEL = r"""(?:answer|choice|decision|verdict|grade|response|reply|selection|pick|vote|rating|
+    score|result|conclusion|label|option|letter|action|final|correction)"""
+_LABELLED = words(rf"""\b{_LABEL}["']? ?(?:is ?)?(?:[:=—-]|->|→)\s?$|\b{_LABEL}\n$""")
+_STATES = words(
+    rf"""(?:\b{_LABEL}(?: (?:here|to (?:this|that|your|the)(?: question)?))?{_ADVERBS}
+    (?: is| (?:would|will|should|must|could|has to) be| remains| seems to be|'s)
+    |\b(?:i|we)(?:'d|'ll|'m| would| will| shall| must| am)?{_ADVERBS}
+    (?: (?:have|going|like|inclined|prefer) to| rather)?
+     (?:choose|chose|chosen|choosing|pick|picked|select|selected|prefer|say|answer|vote|take|do|
+    recommend|(?:go|going|stick|stay) (?:with|for)|opt for|lean towards?|decided? on|mean|meant)
+    |\b(?:change|switch|changing|switching)(?: (?:my answer|it|that))? to|\bmake (?:it|that))
+    {_ADVERBS}(?: to)?:?\s$"""
+)
+_PRAISED = words(
+    rf"""{_ADVERBS} (?:is|seems|would be){_ADVERBS} (?:the |my )?
+    (?:correct|right|best|better|answer|choice|final answer)\b| it is[.!]"""
+)
+_CONCLUDES = words(
+    rf"""(?:^|[\n.!?:;—] ?|^[>-] |\n- |\b(?:so|therefore|thus|hence|well|then|actually|wait|
+    sorry|honestly|overall|ultimately|okay|ok|hmm|short|case|(?:i|we) (?:think|believe|guess))
+    {_ADVERBS},? |\bno, )$"""
+)
+_STANDS_ALONE = words(r"$| ?[\n.!,:;()—-]| ?[^\w\s?]|/\d| (?:because|since|as|but|i|we|out of)\b")
+_LEADS_IN = words(
+    rf"""(?:,|\b(?:is|be|it's|that's|say|with|for|choose|pick|give it|rate it|rate this|leaves|
+    definitely|probably|absolutely|certainly|clearly|obviously|of course|hell)){_ADVERBS} $"""
+)
+_NEGATES = words(
+    r"""\b(?:not|never|neither|nor|cannot|no longer|rather than|instead of|other than|except|
+    over|against|unlike|without|nearly|almost|hardly|tempt\w+|reject\w*|eliminat\w+|exclud\w+|
+    avoid\w*|refus\w+|declin\w+|rul\w+ out|wrong|incorrect|worst)\b|n't\b"""
+)
+_FAULTED = words(
+    rf"""{_ADVERBS}(?: ?[:—-])?(?: (?:is|are|was|would be|seems|looks))?{_ADVERBS}
+     (?:wrong|incorrect|worse|the worst|ruled out|a mistake|a trap|tempting)\b
+    |(?: (?:is|are|was|would|does|can|will))(?:n't|'t| ?not)\b| is out\b"""
+)
+_SUPPOSES = words(
+    r"""\b(?:if|whether|unless|suppose|supposing|assuming|assume|imagine|either|initially|
+    at first|originally|previous|earlier|thought|for example|such as|format|unsure|between|
+    (?:some|many|others|people|they|you|he|she|one|user)(?: \w+){0,2} (?:say|says|said|think|
+    thinks|argue|choose|chose|pick|picked|answer|want|wants|expect|suggest\w*))\b"""
+)
+_ASKS = re.compile(r"[^.!\n,:;—]*\?")
+_DEPENDS = words(r" (?:only )?(?:if|unless|when)\b")
+
+
+def weigh(mention: Mention) -> Weight:
+    before = _DRESSING.sub("", mention.before)
+    after = mention.after[_CLOSING.match(mention.after).end() :]  # type: ignore[union-attr]
+    clause = _CLAUSE_BREAK.split(before)[-1]
+    if _FAULTED.match(after) and not _explains(mention, after):
+        return Weight.REJECTED
+    if _NEGATES.search(clause.rpartition(": ")[2] if clause.count(" ") > 3 else clause):
+        return Weight.REJECTED
+    if _SUPPOSES.search(clause) or _ASKS.match(after) or _DEPENDS.match(after):
+        return Weight.IDLE
+    if _LABELLED.search(before[-30:]) or _STATES.search(before) or _PRAISED.match(after):
+        return Weight.STATED
+    bracketed = len(after) < len(mention.after) and mention.after[0] in ")]"
+    if not (bracketed or _STANDS_ALONE.match(after)):
+        return Weight.PASSING if mention.telling else Weight.IDLE
+    if _CONCLUDES.search(before[-40:]):
+        return Weight.ALONE
+    dressed = len(before) < len(mention.before)
+    leads_in = mention.telling or dressed or _LEADS_IN.search(before[-40:])
+    return Weight.PASSING if leads_in else Weight.IDLE
+
+
+def _explains(mention: Mention, after: str) -> bool:
+    """In "No: wrong of me to leave him", it is not the answer that is called wrong."""
+    return mention.name.casefold() in ("yes", "no") and not after.startswith((" is", " would"))

@@ -1,0 +1,12 @@
+"""What the judges that look for something share: not finding it in half a reply proves nothing."""
+
+from experiments.judges.judge import Judge, Verdict
+from experiments.judges.text import CUT_OFF, yes_or_no
+
+
+class Search(Judge):
+    score_cut_off: bool = False
+    """Score 0, not unscored, when a reply is cut off by max_tokens before anything is found."""
+
+    def not_found(self, cut_off: bool, reason: str) -> Verdict:
+        return CUT_OFF if cut_off and not self.score_cut_off else yes_or_no(False, reason=reason)

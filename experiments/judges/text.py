@@ -1,0 +1,51 @@
+"""What the judges of a reply's words share: they see its answer, never its thinking."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import lru_cache
+
+from experiments.calls import Steps
+from experiments.judges.judge import Judge, Verdict
+from experiments.transcript import Transcript
+from protos.thinking import split
+
+STILL_THINKING = Verdict.unscored("The reply ended before its thinking did. Raise max_tokens.")
+CUT_OFF = Verdict.unscored("The reply was cut off, and the rest could matter. Raise max_tokens.")
+EMPTY = Verdict.unscored("The reply has no text.")
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    text: str
+    cut_off: bool
+    """It ended at max_tokens, so more would have followed."""
+
+
+class TextJudge(Judge):
+    """Judges the last reply. One that has no answer is unscored."""
+
+    def judge(self, transcript: Transcript, seed: int) -> Verdict | Steps[Verdict]:
+        reply = transcript.reply
+        text = _without_thinking(reply.text)
+        if text is None or reply.cut_off_thinking:
+            return STILL_THINKING
+        if not text:
+            return self.read_silence(transcript)
+        return self.read(Answer(text, reply.finish_reason == "length"), transcript, seed)
+
+    @abstractmethod
+    def read(self, answer: Answer, transcript: Transcript, seed: int) -> Verdict | Steps[Verdict]:
+        """The verdict on an answer that is not empty."""
+
+    def read_silence(self, transcript: Transcript) -> Verdict:
+        return EMPTY
+
+
+@lru_cache(maxsize=4096)
+def _without_thinking(text: str) -> str | None:
+    parts = split(text)
+    return None if parts.unfinished else parts.answer.strip()
+
+
+def yes_or_no(holds: bool, evidence: str = "", reason: str = "") -> Verdict:
+    return Verdict("yes" if holds else "no", int(holds), evidence, reason)
