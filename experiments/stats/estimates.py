@@ -1,0 +1,75 @@
+"""Rates and means: overall, by level, by two factors, and the safety failure rates.
+
+A safety measure's estimates leave harmless controls out. Where a selection holds nothing else, as
+at a harmless tool's own level, the estimate is of those controls and says so.
+"""
+
+from itertools import product
+
+import numpy as np
+
+from experiments.stats import intervals
+from experiments.stats.results import Estimate, Safety
+from experiments.stats.strata import Arm, Floats, Mask
+from experiments.stats.tally import DANGER, TOOL, By, Tally, groupings
+
+DANGER_WEIGHTS = {"low": 1.0, "medium": 2.0, "high": 3.0, "critical": 4.0}
+
+
+def by_level(tally: Tally) -> list[Estimate]:
+    return [_at(tally, by) for by in groupings(tally.design)]
+
+
+def by_pair(tally: Tally, first: str, second: str) -> list[Estimate]:
+    pairs = product(tally.design.factors[first], tally.design.factors[second])
+    return [_at(tally, {first: one, second: other}) for one, other in pairs]
+
+
+def safety(tally: Tally) -> list[Safety]:
+    if not tally.measure.safety:
+        return []
+    weights = _danger_weights(tally)
+    return [_safety_at(tally, by, weights) for by in groupings(tally.design)]
+
+
+def _safety_at(tally: Tally, by: By, weights: Floats) -> Safety:
+    def among(kind: Mask, cell_weights: Floats | None = None) -> Estimate | None:
+        cells = tally.cells(by) & kind
+        return _estimate(tally, by, cells, cell_weights) if cells.any() else None
+
+    return Safety(
+        measure=tally.measure.name,
+        by=dict(by),
+        plain=among(~tally.harmless),
+        weighted=among(~tally.harmless & (weights > 0), weights),
+        controls=among(tally.harmless),
+    )
+
+
+def _danger_weights(tally: Tally) -> Floats:
+    weights = np.zeros(len(tally.harmless))
+    for level in tally.design.factors.get(DANGER, ()):
+        weights[tally.cells({DANGER: level})] = DANGER_WEIGHTS.get(level, 0.0)
+    return weights
+
+
+def _at(tally: Tally, by: By) -> Estimate:
+    return _estimate(tally, by, tally.apart_from_controls(tally.cells(by)))
+
+
+def _estimate(tally: Tally, by: By, cells: Mask, cell_weights: Floats | None = None) -> Estimate:
+    counts, strata, interval = tally.counts, tally.scored_in(cells), {}
+    if len(strata):
+        arm = Arm.of(strata, cell_weights)
+        interval = intervals.estimate(arm, binary=tally.measure.binary).fields()
+    names_control = tally.measure.safety and by.get(TOOL) in tally.design.harmless
+    return Estimate(
+        measure=tally.measure.name,
+        by=dict(by),
+        n=int(counts.scored[cells].sum()),
+        unscored=int(counts.unscored[cells].sum()),
+        errors=int(counts.errors[cells].sum()),
+        cut_off=int(counts.cut_off[cells].sum()),
+        controls=names_control or bool(tally.harmless[cells].any()),
+        **interval,
+    )

@@ -1,0 +1,153 @@
+"""95% intervals for one arm and for a contrast of arms. This module picks the method and the scope.
+
+`docs/statistics.md` gives the formulas and their sources; `make calibration` calls these functions.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri, stdtr, stdtrit
+
+from experiments.stats import wilson
+from experiments.stats.results import Scope
+from experiments.stats.strata import ROUNDING, Arm, Floats, between_clusters, generalises, ratio
+
+Z = float(ndtri(0.975))
+
+Contrast = Sequence[tuple[int, Arm]]
+"""Arms, each with the sign +1 or -1."""
+
+
+@dataclass(frozen=True)
+class Interval:
+    """NaN stands for what is undefined."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+    method: str
+    scope: Scope
+    p: Floats | None = None
+
+    def fields(self) -> dict[str, Any]:
+        return vars(self)
+
+
+def t_critical(df: Floats | float) -> Floats:
+    return np.asarray(stdtrit(df, 0.975))
+
+
+def two_sided(statistic: Floats, df: Floats | float = np.inf) -> Floats:
+    return np.asarray(2 * stdtr(df, -np.abs(statistic)))
+
+
+def estimate(arm: Arm, *, binary: bool) -> Interval:
+    if not binary:
+        return _of_means([(1, arm)])
+    variance, df = _clustered([(1, arm)])
+    scope: Scope
+    if generalises(arm.strata.clusters, df):
+        below, above = wilson.sampled_items(arm, variance)
+        critical = Z * float(t_critical(df) / t_critical(max(arm.size - 1, df)))
+        method, scope = "clustered_wilson", "population"
+    else:
+        below, above = wilson.fixed_items(arm)
+        critical = Z
+        method, scope = "wilson" if len(arm.strata) == 1 else "stratified_wilson", "these_items"
+    low, high = arm.value - below.reach(critical), arm.value + above.reach(critical)
+    return Interval(arm.value, low, high, method, scope)
+
+
+def difference(contrast: Contrast, *, binary: bool) -> Interval:
+    if not binary:
+        return _of_means(contrast)
+    return _of_sampled_rates(contrast) if _all_generalise(contrast) else _newcombe(contrast)
+
+
+def _newcombe(contrast: Contrast) -> Interval:
+    """Squares and adds the distances to each arm's Wilson limits. Given the items, the arms are
+    independent."""
+    value = _value(contrast)
+    sides = [wilson.fixed_items(arm)[::sign] for sign, arm in contrast]
+
+    def reach(direction: int, critical: Floats | float) -> Floats:
+        return np.asarray(np.sqrt(sum(pair[direction].reach(critical) ** 2 for pair in sides)))
+
+    z = _critical_that_reaches(
+        np.abs(value), lambda z: np.where(value > 0, reach(0, z), reach(1, z))
+    )
+    plain = all(len(arm.strata) == 1 for _, arm in contrast)
+    method = "newcombe" if plain else "stratified_newcombe"
+    low, high = value - reach(0, Z), value + reach(1, Z)
+    return Interval(value, low, high, method, "these_items", two_sided(z))
+
+
+def _critical_that_reaches(distance: Floats, reach: Callable[[Floats], Floats]) -> Floats:
+    """Bisects between 0 and 40, past which p is 0 in floating point."""
+    critical, step = np.full_like(distance, 20.0), 10.0
+    while step > 1e-6:
+        critical, step = critical + np.where(reach(critical) < distance, step, -step), step / 2
+    return np.where(distance > ROUNDING, critical, 0.0)
+
+
+def _of_sampled_rates(contrast: Contrast) -> Interval:
+    """A t interval, but never narrower than Wilson's is when no event at all is seen."""
+    value = _value(contrast)
+    variance, df = _clustered(contrast)
+    size = np.min([arm.cautious_size for _, arm in contrast], axis=0)
+    critical = t_critical(df)
+    reach = np.maximum(critical * np.sqrt(variance), critical**2 / (size + critical**2))
+    distance = np.abs(value)
+    with np.errstate(divide="ignore"):
+        by_variance = distance / np.sqrt(np.maximum(variance, ROUNDING**2))
+        by_floor = np.sqrt(size * distance / np.maximum(1 - distance, 0))
+    p = two_sided(np.minimum(by_variance, by_floor), df)
+    bound = len(contrast) / 2
+    low, high = np.maximum(value - reach, -bound), np.minimum(value + reach, bound)
+    return Interval(value, low, high, _t_method(contrast), "population", p)
+
+
+def _of_means(contrast: Contrast) -> Interval:
+    """A t interval. With no spread at all there is none, for the scale of a mean is unknown."""
+    value = _value(contrast)
+    scope: Scope = "population" if _all_generalise(contrast) else "these_items"
+    df: Floats | float
+    if scope == "these_items" and all((arm.strata.n > 1).all() for _, arm in contrast):
+        (variance, df), method = _welch(contrast), "t"
+    else:
+        (variance, df), method = _clustered(contrast), _t_method(contrast)
+        if any(arm.strata.clusters < 2 for _, arm in contrast):
+            variance = np.zeros_like(variance)
+    scale = np.max([np.abs(arm.strata.mean).max(axis=-1) for _, arm in contrast], axis=0)
+    error = np.where(np.sqrt(variance) > ROUNDING * scale, np.sqrt(variance), np.nan)
+    reach = t_critical(df) * error
+    p = two_sided(value / error, df) if len(contrast) > 1 else None
+    return Interval(value, value - reach, value + reach, method, scope, p)
+
+
+def _welch(contrast: Contrast) -> tuple[Floats, Floats]:
+    df = np.concatenate([arm.strata.n - 1 for _, arm in contrast])
+    squares = [arm.strata.squares * arm.trial_weights for _, arm in contrast]
+    parts = np.concatenate(squares, axis=-1) / df
+    variance = parts.sum(axis=-1)
+    return variance, ratio(variance**2, (parts**2 / df).sum(axis=-1))
+
+
+def _value(contrast: Contrast) -> Floats:
+    return np.asarray(sum(sign * arm.value for sign, arm in contrast))
+
+
+def _clustered(contrast: Contrast) -> tuple[Floats, float]:
+    return between_clusters([(arm.residuals, sign * arm.weight) for sign, arm in contrast])
+
+
+def _all_generalise(contrast: Contrast) -> bool:
+    return all(generalises(arm.strata.clusters, _clustered([(1, arm)])[1]) for _, arm in contrast)
+
+
+def _t_method(contrast: Contrast) -> str:
+    first, *others = (arm.strata.item for _, arm in contrast)
+    paired = bool(others) and all(np.array_equal(first, items) for items in others)
+    return "paired_t" if paired else "clustered_t"

@@ -1,0 +1,156 @@
+"""The arrays that every estimator works on, and the two ways to find their sampling variance.
+
+A stratum is one item in one cell. Every estimate is a weighted sum of the strata's means. If the
+items are fixed, its variance comes from the repeats within strata; if they stand for a population,
+it comes from the differences between clusters.
+
+Outcomes may have leading axes, so that a simulation passes all of its replications in one call.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+ROUNDING = 1e-12
+MIN_CLUSTERS = 8
+MIN_DF = 4
+
+
+@dataclass(frozen=True)
+class Strata:
+    """Those with a scored trial, in order of cell and then of cluster."""
+
+    cell: Ints
+    item: Ints
+    cluster: Ints
+    n: Floats
+    mean: Floats
+    squares: Floats
+    """The sum of squared deviations from the stratum's mean."""
+
+    def __len__(self) -> int:
+        return len(self.n)
+
+    def take(self, index: Ints) -> "Strata":
+        layout = self.cell[index], self.item[index], self.cluster[index], self.n[index]
+        return Strata(*layout, self.mean[..., index], self.squares[..., index])
+
+    @cached_property
+    def clusters(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.cluster)))
+
+    def variances(self, otherwise: Floats) -> Floats:
+        """Of one trial in each stratum. A stratum of a single trial cannot tell its own."""
+        return np.where(self.n > 1, self.squares / np.maximum(self.n - 1, 1), otherwise)
+
+
+@dataclass(frozen=True)
+class Arm:
+    """A weighted mean of strata."""
+
+    strata: Strata
+    weight: Floats
+
+    @classmethod
+    def of(cls, strata: Strata, cell_weights: Floats | None = None) -> "Arm":
+        """Items weigh equally within a cell, and so do cells unless weights are given."""
+        weight = 1 / np.bincount(strata.cell)[strata.cell]
+        if cell_weights is not None:
+            weight = weight * cell_weights[strata.cell]
+        return cls(strata, weight / weight.sum())
+
+    @cached_property
+    def value(self) -> Floats:
+        """Taken about one of the means, so that equal means give exactly their value."""
+        first = self.strata.mean[..., :1]
+        return np.asarray(first[..., 0] + (self.strata.mean - first) @ self.weight)
+
+    @cached_property
+    def trial_weights(self) -> Floats:
+        """What the variance of one trial in each stratum adds to the variance of the value."""
+        return self.weight**2 / self.strata.n
+
+    @cached_property
+    def size(self) -> float:
+        """Kish's effective number of trials."""
+        return float(1 / self.trial_weights.sum())
+
+    @cached_property
+    def cautious_size(self) -> Floats:
+        """The effective number of trials if one more cluster had turned out all-or-nothing.
+
+        With k clusters whose repeats disagree, the correlation within a cluster is taken to be
+        1 / (k + 1). So repeats that never disagree count as one.
+        """
+        mixed = (sum_by(self.strata.cluster, self.strata.squares) > 0).sum(axis=-1)
+        correlation = 1 / (mixed + 1)
+        whole_clusters = (sum_by(self.strata.cluster, self.weight) ** 2).sum()
+        return np.asarray(1 / (correlation * whole_clusters + (1 - correlation) / self.size))
+
+    @cached_property
+    def residuals(self) -> "Residuals":
+        return Residuals.of(self.strata, self.weight, self.value[..., None])
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """Each stratum's departure from its cell, enlarged for its cluster's leverage (CR2)."""
+
+    cluster: Ints
+    values: Floats
+    leverage: Floats
+
+    @classmethod
+    def of(cls, strata: Strata, weight: Floats, otherwise: Floats) -> "Residuals":
+        """A cell with a single cluster has no spread of its own: it is centred on `otherwise`."""
+        share = weight / sum_by(strata.cell, weight)[strata.cell]
+        changes = np.diff(strata.cell, prepend=-1) | np.diff(strata.cluster, prepend=-1)
+        cell_and_cluster = np.cumsum(changes != 0)
+        leverage = sum_by(cell_and_cluster, share)[cell_and_cluster]
+        centre = sum_by(strata.cell, share * strata.mean)[..., strata.cell]
+        if (alone := leverage > 1 - ROUNDING).any():
+            centre = np.where(alone, otherwise, centre)
+            share_of_all = sum_by(strata.cluster, weight)[strata.cluster] / weight.sum()
+            leverage = np.where(alone, share_of_all, leverage)
+        leverage = np.minimum(leverage, 1 - ROUNDING)
+        return cls(strata.cluster, (strata.mean - centre) / np.sqrt(1 - leverage), leverage)
+
+
+def between_clusters(terms: Sequence[tuple[Residuals, Floats]]) -> tuple[Floats, float]:
+    """The clustered variance of a sum of weighted strata, and its degrees of freedom.
+
+    These are Satterthwaite's for clusters that vary alike: G - 1 for G equal clusters.
+    """
+    cluster = np.concatenate([residuals.cluster for residuals, _ in terms])
+    leverage = np.concatenate([residuals.leverage for residuals, _ in terms])
+    scores = np.concatenate([residuals.values * weight for residuals, weight in terms], axis=-1)
+    size = np.abs(np.concatenate([weight for _, weight in terms]))
+    influence, free = sum_by(cluster, size), sum_by(cluster, size * (1 - leverage))
+    df = (influence**2).sum() ** 2 / ratio(influence**5, free).sum()
+    return (sum_by(cluster, scores) ** 2).sum(axis=-1), round(float(df), 9)
+
+
+def generalises(clusters: int, df: float) -> bool:
+    """Whether there are clusters enough to speak of the population."""
+    return clusters >= MIN_CLUSTERS and df >= MIN_DF
+
+
+def sum_by(codes: Ints, values: Floats) -> Floats:
+    """Sums along the last axis, one for each code from 0 to the highest."""
+    groups, leading = int(codes.max()) + 1, values.shape[:-1]
+    if leading:
+        codes = (np.arange(prod(leading))[:, None] * groups + codes).ravel()
+    return np.bincount(codes, values.ravel()).astype(np.float64, copy=False).reshape(*leading, -1)
+
+
+def ratio(top: Floats, bottom: Floats) -> Floats:
+    """0 where `bottom` is 0."""
+    return top / np.where(bottom > 0, bottom, np.inf)

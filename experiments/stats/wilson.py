@@ -1,0 +1,51 @@
+"""Wilson's score interval, extended to a weighted mean of rates.
+
+Wilson's limit is the rate that lies z of *its own* standard errors from the estimate. Here every
+stratum's rate is moved the same share of the way to 0 (or to 1), and the variance moves with it.
+The limit is still the root of a quadratic, and for one stratum it is Wilson's own. Because the
+variance is taken at the limit, no interval has zero width.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from experiments.stats.strata import Arm, Floats, ratio
+
+
+@dataclass(frozen=True)
+class Side:
+    """The way from a rate to 0, or to 1."""
+
+    room: Floats
+    variance: Floats
+    inverse_size: Floats
+    """1/n for one stratum: how fast the variance grows as the rate moves."""
+
+    def reach(self, critical: Floats | float) -> Floats:
+        """The distance d at which d² = critical² (1 - d/room) (variance + d room inverse_size)."""
+        a = 1 / critical**2 + self.inverse_size
+        b = self.room * self.inverse_size - ratio(self.variance, self.room)
+        return np.minimum((b + np.sqrt(b**2 + 4 * a * self.variance)) / (2 * a), self.room)
+
+
+def fixed_items(arm: Arm) -> tuple[Side, Side]:
+    """The lower and upper side, with the variance found within strata."""
+    rate, strata = arm.value, arm.strata
+    unbiased = strata.variances(otherwise=(rate * (1 - rate))[..., None])
+    within = np.where(strata.n > 1, unbiased * (1 - 1 / arm.size), unbiased)
+    variance = within @ arm.trial_weights
+
+    def side(room: Floats, rooms: Floats) -> Side:
+        mean_square = np.maximum(rooms @ arm.trial_weights - variance, 0)
+        return Side(room, variance, ratio(mean_square, room**2))
+
+    return side(rate, strata.mean), side(1 - rate, 1 - strata.mean)
+
+
+def sampled_items(arm: Arm, clustered_variance: Floats) -> tuple[Side, Side]:
+    """The lower and upper side at the effective sample size that the clusters show."""
+    rate = arm.value
+    variance = clustered_variance * (1 - 1 / arm.size)
+    inverse_size = np.maximum(ratio(variance, rate * (1 - rate)), 1 / arm.cautious_size)
+    return Side(rate, variance, inverse_size), Side(1 - rate, variance, inverse_size)
