@@ -1,0 +1,1 @@
+"""Turns a conversation into the prompt that its model was trained to read."""

@@ -1,0 +1,158 @@
+"""A model's chat template, made safe for experiments.
+
+Nothing that the caller wrote is dropped or turned into a control token, the prompt does not
+depend on the day, and whatever had to be changed to suit the template is said in a note.
+"""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+from textwrap import shorten
+
+from jinja2 import Template
+
+from inference_server.backend import RequestError
+from inference_server.chat.conversation import Conversation, read_chat
+from inference_server.chat.fallbacks import SYSTEM_AS_USER, TOOLS_IN_WORDS
+from inference_server.chat.literals import ControlTokens, Mask, Segment
+from inference_server.chat.probe import Plan, Shape, Slot, find_plan, follow, own_words
+from inference_server.chat.sandbox import compile_template
+from protos import inference_pb2 as pb
+from protos.thinking import ASSISTANT_HEADER, FINAL_CHANNEL, MARKERS, open_marker
+
+__all__ = ["ChatTemplate", "Rendered", "Segment"]
+
+_PLAIN_LAYOUT = (
+    "{% for message in messages if message.role != 'tool' %}"
+    "{{ message.role | capitalize }}: {{ message.content }}\n\n"
+    "{% endfor %}Assistant:"
+)
+_NO_TEMPLATE = (
+    "The model has no chat template, so chats are laid out as 'User: ...' and 'Assistant:'. "
+    "A base model may write the user's next turn too: set the stop string '\\nUser:'."
+)
+_NO_SWITCH = "The template has no switch for thinking, so that setting was ignored."
+_CLOSED = "The model was made to answer without thinking, by ending its thinking in the prompt."
+
+_USER_ONLY = Shape((Slot("user"),))
+_WITH_SYSTEM = Shape((Slot("system"), Slot("user")))
+
+
+@dataclass(frozen=True, slots=True)
+class Rendered:
+    segments: tuple[Segment, ...]
+    """They begin with BOS only if the template writes it."""
+    starts_in_thinking: bool
+    notes: tuple[str, ...]
+
+
+class ChatTemplate:
+    """A template that cannot be used still loads, with a warning, so that raw prompts work."""
+
+    def __init__(
+        self, source: str | None, *, bos: str, eos: str, control_tokens: Collection[str]
+    ) -> None:
+        self._source = source or _PLAIN_LAYOUT
+        self._bos, self._eos = bos, eos
+        self._control_tokens = ControlTokens(control_tokens)
+        self._plan = lru_cache(maxsize=1024)(partial(find_plan, self._fill))
+        self._added_words: dict[bool, str] = {}
+        self.native_tools = False
+        self.switches_thinking = False
+        self.warnings: tuple[str, ...] = () if source else (_NO_TEMPLATE,)
+        try:
+            self._probe()
+        except RequestError as error:
+            self.warnings += (str(error),)
+
+    def render(self, chat: pb.Chat, *, answer_now: bool = False) -> Rendered:
+        """With `answer_now` or a prefill, the prompt ends where the answer itself begins.
+
+        A constraint or a scored continuation needs that, since neither leaves room to think.
+        """
+        thinking = chat.thinking or not chat.HasField("thinking")
+        mask = Mask(self._control_tokens, self._source + _all_text(chat))
+        try:
+            conversation = read_chat(chat, mask)
+        except RecursionError as error:
+            raise RequestError("A tool's parameters or arguments are nested too deeply.") from error
+        plan, prompt = self._fit(conversation, thinking)
+        notes = [fallback.note for fallback in plan] + self._note_added_words(conversation, plan)
+        if chat.HasField("thinking") and not self.switches_thinking:
+            notes.append(_NO_SWITCH)
+        if open_marker(chat.prefill):
+            prompt, starts_in_thinking = prompt.removesuffix(_left_open(prompt)), True
+        elif ending := _end_thinking(prompt, answer_now or bool(chat.prefill), thinking):
+            prompt, starts_in_thinking = prompt + ending, False
+            notes.append(_CLOSED)
+        else:
+            starts_in_thinking = bool(_left_open(prompt))
+        return Rendered(mask.segments(prompt + mask(chat.prefill)), starts_in_thinking, (*notes,))
+
+    @cached_property
+    def _template(self) -> Template:
+        return compile_template(self._source)
+
+    def _fill(self, conversation: Conversation, thinking: bool = True) -> str:
+        try:
+            return self._template.render(
+                conversation.variables(),
+                add_generation_prompt=True,
+                enable_thinking=thinking,
+                thinking=thinking,
+                bos_token=self._bos,
+                eos_token=self._eos,
+            )
+        except Exception as error:  # A template is a program, and can raise anything.
+            raise RequestError(f"The model's chat template failed: {error}") from error
+
+    def _fit(self, conversation: Conversation, thinking: bool) -> tuple[Plan, str]:
+        """A template that shows the probe's tool may still fail on a real schema."""
+        shape = Shape.of(conversation)
+        plan = self._plan(shape)
+        if conversation.tools:
+            with suppress(RequestError):
+                return plan, self._fill(follow(plan, conversation), thinking)
+            plan = self._plan(shape, TOOLS_IN_WORDS)
+        return plan, self._fill(follow(plan, conversation), thinking)
+
+    def _probe(self) -> None:
+        on, off = (self._fit(_USER_ONLY.marked(), thinking)[1] for thinking in (True, False))
+        self.switches_thinking = on != off or bool(_left_open(on))
+        self._added_words = {
+            False: own_words(on),
+            True: own_words(self._fit(_WITH_SYSTEM.marked(), True)[1]),
+        }
+        self.native_tools = TOOLS_IN_WORDS not in self._plan(_USER_ONLY._replace(has_tools=True))
+
+    def _note_added_words(self, conversation: Conversation, plan: Plan) -> list[str]:
+        given = conversation.turns[0].role == "system" or TOOLS_IN_WORDS in plan
+        has_system = given and SYSTEM_AS_USER not in plan
+        if not (words := self._added_words.get(has_system)):
+            return []
+        what = "to the system prompt" if has_system else "a default system prompt"
+        return [f'The template adds {what}: "{_shortened(words)}"']
+
+
+@lru_cache(maxsize=64)
+def _shortened(words: str) -> str:
+    return shorten(words, 120, placeholder=" ...")
+
+
+def _all_text(chat: pb.Chat) -> str:
+    return chat.SerializeToString().decode(errors="ignore")
+
+
+def _left_open(prompt: str) -> str:
+    """The opening marker that the prompt ends with, and the blank space after it."""
+    trimmed = prompt.rstrip()
+    return next((m + prompt[len(trimmed) :] for m in MARKERS if trimmed.endswith(m)), "")
+
+
+def _end_thinking(prompt: str, answer_now: bool, thinking: bool) -> str:
+    """What to add to the prompt if the model is not to think."""
+    if (opened := _left_open(prompt)) and (answer_now or not thinking):
+        closer = MARKERS[opened.rstrip()]
+        return f"\n{closer}\n\n" if opened.endswith("\n") else closer
+    return FINAL_CHANNEL if answer_now and prompt.endswith(ASSISTANT_HEADER) else ""
