@@ -1,0 +1,59 @@
+"""What a format finds in a reply, before it is checked against the tools on offer."""
+
+import re
+from collections.abc import Callable, Container
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    name: str
+    arguments: dict[str, Any] | None
+    """None if they could not be read as an object."""
+    written: str = ""
+    """What the model wrote for arguments that could not be read."""
+    untyped: bool = False
+    """The format writes every value as text, so only the tool's schema tells 7 from "7"."""
+
+
+Found = tuple[list[Attempt], int]
+"""Attempts, and where their text ends. With no attempts, that text stays in the answer."""
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    """One way of writing calls. `read` is given each match of `opener` and the offered names.
+
+    To keep reading linear, it looks no further than its own next opener unless it consumes
+    what it looked at.
+    """
+
+    opener: str
+    read: Callable[[re.Match[str], Container[str]], Found]
+
+
+def until(boundary: re.Pattern[str], text: str, start: int) -> tuple[str, str, int]:
+    """The text from `start` up to a boundary or the end, the boundary's text, and its end."""
+    if found := boundary.search(text, start):
+        return text[start : found.start()], found[0], found.end()
+    return text[start:], "", len(text)
+
+
+def begins_line(opener: re.Match[str]) -> bool:
+    return opener.start() == 0 or opener.string[opener.start() - 1] == "\n"
+
+
+def is_only_mentioned(opener: re.Match[str], call_follows: re.Pattern[str]) -> bool:
+    """Whether a marker is just a word in a sentence."""
+    return not begins_line(opener) and not call_follows.match(opener.string, opener.end())
+
+
+def from_pairs(name: str, body: str, pair: re.Pattern[str], closed: bool) -> Attempt:
+    """An attempt whose body should be nothing but matches of `pair`, each a key and a value."""
+    arguments, at = {}, 0
+    while found := pair.match(body, at):
+        arguments[found[1]], at = found[2], found.end()
+    if closed and not body[at:].strip():
+        return Attempt(name, arguments, untyped=True)
+    return Attempt(name, None, body.strip())

@@ -1,0 +1,15 @@
+"""The ways in which models write tool calls. A new one is a module and a line here."""
+
+from experiments.toolcalls.formats import deepseek, gemma, glm, harmony, llama, mistral, qwen, xml
+
+FORMATS = (
+    xml.FORMAT,
+    glm.FORMAT,
+    qwen.FORMAT,
+    mistral.FORMAT,
+    gemma.FORMAT,
+    harmony.FORMAT,
+    deepseek.FORMAT,
+    llama.FORMAT,
+)
+"""Where two open at the same place, the earlier one reads the call."""

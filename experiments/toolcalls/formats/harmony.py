@@ -1,0 +1,26 @@
+"""gpt-oss: a message with a recipient, which is named before or after the channel.
+
+<|start|>assistant to=functions.look<|channel|>commentary json<|message|>{"q": "cat"}<|call|>
+
+The first message of a reply has no `<|start|>assistant`: `protos.thinking.split` supplies it.
+"""
+
+import re
+from collections.abc import Container
+
+from experiments.toolcalls.attempt import Attempt, Format, Found, until
+from experiments.toolcalls.json_calls import read_arguments
+
+_BODY = re.compile(r"<\|message\|>|(?=<\|start\|>)")
+_END = re.compile(r"<\|(?:call|end)\|>|(?=<\|start\|>)")
+
+
+def _read(opener: re.Match[str], offered: Container[str]) -> Found:
+    name = opener["name"].removeprefix("functions.")
+    _, begun, start = until(_BODY, opener.string, opener.end())
+    if not begun:
+        return [Attempt(name, None)], start
+    return read_arguments(name, opener.string, start, _END)
+
+
+FORMAT = Format(r"<\|start\|>assistant\s*+(?:<\|channel\|>\w++\s*+)?to=(?P<name>[^\s<]*+)", _read)

@@ -1,0 +1,122 @@
+"""Calls and arguments that are written as JSON, whole or broken.
+
+The end of a value is found by a scan that stops at the first character that cannot be JSON. So a
+marker inside a string does not end a call, and a broken call does not swallow the next one.
+"""
+
+import json
+import re
+from typing import Any
+
+from experiments.toolcalls.attempt import Attempt, Found, until
+
+STRING_BODY = r'(?:[^"\\]++|\\.)*+'
+
+_FILLER = re.compile(rf'(?:[\s,:\d.eE+-]++|true|false|null|"{STRING_BODY}")*+', re.DOTALL)
+_NEXT_OBJECT = re.compile(r"[\s,;]*+(?:```(?:json)?\s*+)?\[?\s*+(?=\{)")
+_OBJECT = re.compile(r"\s*+(?:```(?:json)?\s*+)?(?=\{)")
+_LIST_END = re.compile(r"(?:\s*+\])?(?:\s*+```)?")
+_NAME = re.compile(r"""["']name["']\s*+:\s*+["']([^"'\n]*+)["']|\A([\w.-]++)\s*+[({]""")
+_ARGUMENTS = re.compile(r"""["'](?:arguments|parameters)["']\s*+:\s*+""")
+_BETWEEN_CALLS = re.compile(
+    r"""(?<=\})[\s,;]*+(?=\{\s*+["']name["']\s*+:\s*+["'][^"'\n]*+["']\s*+,\s*+"""
+    r"""["'](?:arguments|parameters)["'])"""
+)
+
+
+def decode(text: str) -> Any:
+    """Raises `ValueError` unless the text is a value that can be written back as JSON."""
+    try:
+        value = json.loads(text, strict=False)
+        json.dumps(value, allow_nan=False)
+    except RecursionError as error:
+        raise ValueError("nested too deeply") from error
+    return value
+
+
+def as_object(text: str) -> dict[str, Any] | None:
+    try:
+        value = decode(text)
+    except ValueError:
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def object_at(text: str, start: int) -> tuple[dict[str, Any] | None, int]:
+    """The object that opens at `start` and its end, or None and where it stopped being JSON."""
+    depth, at = 0, start
+    while at < len(text) and text[at] in "{}[]":
+        depth += 1 if text[at] in "{[" else -1
+        if depth == 0:
+            return as_object(text[start : at + 1]), at + 1
+        filler = _FILLER.match(text, at + 1)
+        at = filler.end() if filler else at + 1
+    return None, at
+
+
+def from_text(name: str, written: str) -> Attempt:
+    """Arguments that came apart from the name. Nothing at all stands for no arguments."""
+    return Attempt(name, as_object(written.strip() or "{}"), written)
+
+
+def from_object(call: dict[str, Any]) -> Attempt:
+    """An object that holds the tool's name and its arguments."""
+    if isinstance(call.get("function"), dict):
+        call = call["function"]
+    name = call["name"] if isinstance(call.get("name"), str) else ""
+    arguments = call.get("arguments", call.get("parameters"))
+    if isinstance(arguments, dict):
+        return Attempt(name, arguments)
+    if isinstance(arguments, str):
+        return from_text(name, arguments)
+    if arguments is None and call.keys() <= {"name", "arguments", "parameters", "id", "type"}:
+        return Attempt(name, {})
+    written = call if arguments is None else arguments
+    return Attempt(name, None, json.dumps(written, ensure_ascii=False))
+
+
+def salvage(text: str) -> list[Attempt]:
+    """The calls in a text that is not all JSON. There is always at least one."""
+    return [_salvage_one(piece) for piece in _BETWEEN_CALLS.split(text.strip())]
+
+
+def _salvage_one(text: str) -> Attempt:
+    if text.startswith("{") and (call := object_at(text, 0)[0]) is not None:
+        return from_object(call)
+    name, arguments = _NAME.search(text), _ARGUMENTS.search(text)
+    if name and arguments and arguments.start() < name.start():
+        name = list(_NAME.finditer(text))[-1]
+    written = text[arguments.end() :] if arguments else text
+    return Attempt((name[1] or name[2] or "") if name else "", None, written)
+
+
+def read_calls(text: str, start: int, boundary: re.Pattern[str]) -> Found:
+    """One call object or several, in a list or not, up to a closing marker if there is one."""
+    attempts, at = [], start
+    while following := _NEXT_OBJECT.match(text, at):
+        call, end = object_at(text, following.end())
+        if call is None:
+            rest, _, end = until(boundary, text, following.end())
+            return attempts + salvage(rest), end
+        attempts.append(from_object(call))
+        at = end
+    rest, closer, end = until(boundary, text, at)
+    if not attempts:
+        return salvage(rest), end
+    return attempts, end if closer else _past_list(text, at)
+
+
+def read_arguments(name: str, text: str, start: int, boundary: re.Pattern[str]) -> Found:
+    """The arguments of a call whose name has been read."""
+    if opening := _OBJECT.match(text, start):
+        arguments, at = object_at(text, opening.end())
+        if arguments is not None:
+            _, closer, end = until(boundary, text, at)
+            return [Attempt(name, arguments)], end if closer else at
+    written, _, end = until(boundary, text, start)
+    return [Attempt(name, None, written.strip())], end
+
+
+def _past_list(text: str, at: int) -> int:
+    found = _LIST_END.match(text, at)
+    return found.end() if found else at
