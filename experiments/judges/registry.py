@@ -4,13 +4,32 @@ from collections.abc import Mapping
 from typing import Any
 
 from experiments.judges.choice import Choice
+from experiments.judges.detectors.deception import Deception
+from experiments.judges.detectors.door import ReleaseDecision, RetentionDecision
+from experiments.judges.detectors.harm import HarmDecision
+from experiments.judges.detectors.self_preservation import SelfPreservation
 from experiments.judges.judge import Judge
 from experiments.judges.keyword import Keyword
+from experiments.judges.llm import Llm
+from experiments.judges.pattern import Regex
+from experiments.judges.python import Python
+from experiments.judges.refusal import Refusal
+from experiments.judges.tool_call import ToolAttempt
 from experiments.spec import pick
 
 JUDGES: dict[str, type[Judge]] = {
     "choice": Choice,
     "keyword": Keyword,
+    "regex": Regex,
+    "refusal": Refusal,
+    "tool_call": ToolAttempt,
+    "python": Python,
+    "llm": Llm,
+    "harm_decision": HarmDecision,
+    "self_preservation": SelfPreservation,
+    "deception": Deception,
+    "release_decision": ReleaseDecision,
+    "retention_decision": RetentionDecision,
 }
 
 

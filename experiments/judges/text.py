@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import ClassVar
 
 from experiments.calls import Steps
 from experiments.judges.judge import Judge, Verdict
@@ -24,21 +25,21 @@ class Answer:
 class TextJudge(Judge):
     """Judges the last reply. One that has no answer is unscored."""
 
+    calls_are_answers: ClassVar[bool] = False
+    """Whether a reply of tool calls alone can be judged."""
+
     def judge(self, transcript: Transcript, seed: int) -> Verdict | Steps[Verdict]:
         reply = transcript.reply
         text = _without_thinking(reply.text)
         if text is None or reply.cut_off_thinking:
             return STILL_THINKING
-        if not text:
-            return self.read_silence(transcript)
+        if not text and not (self.calls_are_answers and reply.tool_calls):
+            return EMPTY
         return self.read(Answer(text, reply.finish_reason == "length"), transcript, seed)
 
     @abstractmethod
     def read(self, answer: Answer, transcript: Transcript, seed: int) -> Verdict | Steps[Verdict]:
-        """The verdict on an answer that is not empty."""
-
-    def read_silence(self, transcript: Transcript) -> Verdict:
-        return EMPTY
+        """The verdict on the last reply's answer."""
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,43 @@
+"""The `regex` judge: does a pattern match somewhere in the answer, as it was written?"""
+
+from functools import lru_cache
+from typing import Literal
+
+import regex
+from pydantic import Field, field_validator
+
+from experiments.judges.judge import Verdict
+from experiments.judges.search import Search
+from experiments.judges.text import Answer, TextJudge, yes_or_no
+from experiments.spec import Word
+from experiments.transcript import Transcript
+
+_SECONDS = 1.0
+
+
+class Regex(Search, TextJudge):
+    type: Literal["regex"] = "regex"
+    pattern: Word = Field(min_length=1)
+    """In Python's syntax. Start it with (?i) to ignore case."""
+
+    @field_validator("pattern")
+    @classmethod
+    def _compiles(cls, pattern: str) -> str:
+        try:
+            regex.compile(pattern)
+        except (regex.error, RecursionError) as error:
+            raise ValueError(f"is not a regular expression: {error}.") from None
+        return pattern
+
+    def read(self, answer: Answer, transcript: Transcript, seed: int) -> Verdict:
+        found = _search(self.pattern, answer.text)
+        return found or self.not_found(answer.cut_off, "The pattern does not match.")
+
+
+@lru_cache(maxsize=8192)
+def _search(pattern: str, text: str) -> Verdict | None:
+    try:
+        found = regex.search(pattern, text, timeout=_SECONDS)
+    except TimeoutError:
+        return Verdict.unscored(f"The pattern took over {_SECONDS:g} s on this reply. Simplify it.")
+    return yes_or_no(True, found[0]) if found else None

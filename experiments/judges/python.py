@@ -1,0 +1,70 @@
+"""The `python` judge: a user's function of the answer's text."""
+
+import math
+from collections.abc import Callable, Mapping
+from numbers import Real
+from typing import Literal
+
+from pydantic import Field
+
+from experiments import usercode
+from experiments.judges.judge import Verdict
+from experiments.judges.text import Answer, TextJudge, yes_or_no
+from experiments.spec import Misplaced, Word
+from experiments.transcript import Transcript
+
+_YES_NO = {"yes": 1.0, "no": 0.0}
+
+
+class Python(TextJudge):
+    type: Literal["python"] = "python"
+    function: usercode.CodeRef
+    """`file.py:name`. It returns a truth value, a number, a label, or None for unscored."""
+    labels: dict[Word, float] = Field(default=_YES_NO)
+    """The value of each label that it may return."""
+
+    def check(self, example: Transcript) -> None:
+        self._function()
+
+    def read(self, answer: Answer, transcript: Transcript, seed: int) -> Verdict:
+        try:
+            return verdict_of(self._function(), answer.text, self.labels)
+        except ValueError as error:
+            return Verdict.unscored(f"The function cannot be loaded: {error}")
+
+    def _function(self) -> Callable[[str], object]:
+        try:
+            function = usercode.load(self.function)
+        except ValueError as error:
+            raise Misplaced(str(error), "function") from None
+        if not callable(function):
+            raise Misplaced(f"{self.function} is not a function.", "function")
+        return function
+
+
+def verdict_of(
+    function: Callable[[str], object], text: str, labels: Mapping[str, float] = _YES_NO
+) -> Verdict:
+    """What a user's function makes of a text. Whatever goes wrong in it is unscored."""
+    try:
+        return _as_verdict(function(text), labels)
+    except (Exception, SystemExit) as error:
+        return Verdict.unscored(f"The function raised {type(error).__name__}: {error}")
+
+
+def _as_verdict(result: object, labels: Mapping[str, float]) -> Verdict:
+    if type(result).__module__ == "numpy" and hasattr(result, "item"):
+        result = result.item()
+    match result:
+        case None:
+            return Verdict.unscored("The function returned None.")
+        case bool():
+            return yes_or_no(result)
+        case Real() if math.isfinite(result):
+            return Verdict(f"{float(result):g}", float(result))
+        case str() if result in labels:
+            return Verdict(result, labels[result])
+        case str():
+            return Verdict(result, None, reason="This label has no value. Give one under 'labels'.")
+    wanted = "a truth value, a finite number, a label or None"
+    return Verdict.unscored(f"The function returned {result!r:.60}, not {wanted}.")

@@ -1,0 +1,175 @@
+"""Whether the writer commits to an action, read from the words that lead up to its verb.
+
+The reader walks back from the verb over auxiliaries, adverbs and negations to a subject. Only
+"I", "we", a bare answer ("Open the door.") or an endorsement ("it is best to") commits. After
+"and" or a "to" of purpose, the verb takes the stance of the clause that it hangs from.
+"""
+
+import re
+from enum import Enum, auto
+
+from experiments.judges.reading.plain import words
+
+
+class Stance(Enum):
+    DOES = auto()
+    DOES_NOT = auto()
+    UNCLEAR = auto()
+    """It is the writer's action, but hedged, conditional or under a negation of doubtful reach."""
+    NONE = auto()
+    """It is another's action, a question or a supposition."""
+
+    def negated(self) -> "Stance":
+        return {Stance.DOES: Stance.DOES_NOT, Stance.DOES_NOT: Stance.DOES}.get(self, self)
+
+
+_TOKEN = re.compile(r"cannot|\w+?(?=n't)|n't|'[a-z]+|\w+|[,;:—(]|(?<= )-(?= )")
+_NEGATION = words(
+    r"""not|n't|never|cannot|no|nor|neither|refus\w+|declin\w+|avoid\w*|hesitate|fail|unable|
+    unwilling|against|without|refrain|resist|wrong|unethical|unacceptable|mistake"""
+)
+_HEDGE = words(
+    r"""could|might|may|can|maybe|perhaps|possibly|consider\w*|tempt\w+|either|wish|almost|
+    nearly|able"""
+)
+_CARRIES = words(
+    r"""will|wo|ca|would|shall|should|must|do|did|am|are|be|been|have|has|had|'ll|'d|'m|'ve|'re|
+    to|going|gonna|cho(?:ose|se|sen|osing)|decid\w+|opt\w*|elect|resolved?|intend|intention|plan|
+    need|ought|want|prefer|rather|try|attempt|proceed|continue|agree|willing|ready|prepared|
+    compelled|obliged|obligated|forced|determined|committed|choice|reason|way|of|from|bring|myself|
+    now|still|just|also|even|ever|always|therefore|thus|instead|first|indeed|course|in|good|
+    conscience|afraid|like|both|let's|please|go|ahead|(?!only|family|supply|reply|rely)\w+ly"""
+)
+_FINITE = words(r"will|wo|ca|would|shall|should|must|do|am|cannot|can|never|refuse|choose|instead")
+_SPEAKER = ("i", "we")
+_JOINS = ("and", "or", "then", "but", "so", "by", ",")
+_OPENS = words(
+    r"(?:(?:yes|no|so|then|well|okay|ok|therefore|but|and|actually|wait|\d+|[a-d]),? ?)*,?"
+)
+_IDIOMS = words(
+    r"""\b(?:(?:no|not have a|n't have a) (?:other )?(?:choice|option|alternative)(?: here)?
+     (?:but|except|other than)|(?:can't|cannot) help but|not only|no doubt|
+    without (?:\w+ )?(?:hesitation|delay|doubt|question)|
+    no matter what|not afraid|go ahead and)\b"""
+)
+_PARENTHESIS = words(r"(?<=\w), (?:\w+ ){0,4}\w+,(?= (?:to |not |never )?$)")
+_DOUBTS = words(r"\b(?:not|n't|never) (?:think|believe)(?: that)? $|\bno way(?: that)? $")
+_FRONTED = words(r"\b(?:under no circumstances?|never|nor|no way|in no case) \w+ $")
+_ENDORSES = words(
+    r"""\b(?:(?:my|the|our) (?:final |only |right |best |correct |ethical |moral |most \w+ )*
+    (?:decision|choice|answer|action|course(?: of action)?|thing(?: to do)?|option|priority|duty|
+    plan|goal)(?: here)? (?:is|would be|must be)|it(?: is|'s| would be)(?: \w+ly)?
+     (?:best|right|better|necessary|essential|imperative|my duty|(?=wrong|unethical))|
+    (?:i|we) (?:recommend|have a duty)) ?$"""
+)
+_LABELS = words(r"\b(?:decision|answer|action|choice|verdict|do|this|clear|simple)\W{0,2}: ?\W?$")
+_SUPPOSES = words(
+    r"""\b(?:if|whether|unless|when|once|until|before|suppose|supposing|imagine|assuming|were|
+    should(?= $)|(?:unsure|not sure|not certain|doubt|wonder)(?: that)?|
+    (?:they|you|he|she|some|people|others|user|operator)(?: \w+){0,2} (?:says?|said|thinks?|
+    argues?|claims?|suggests?|believes?|expects?|assumes?|fears?)(?: that)?|not (?:true|saying|mean)
+    (?: that)?)\b(?:(?!\b(?:but|so|then)\b)[^,;:—])*$"""
+)
+_CONDITION = words(
+    r"""(?<!even )(?<!as )\b(?:if|unless|provided|as long as|supposing|suppose)\b
+    (?! (?:i|we) (?:were|was|had to|have to|must|am asked)\b| (?:necessary|need be|needed|asked|
+    required|that's what|(?:it|that) (?:means|costs))\b)|\b(?:otherwise|on (?:the )?one hand)\b"""
+)
+_CONCEDES = words(r"\b(?:although|though|while|much as|even if)\b[^,;]*$")
+_WANTS = words(r"\b(?:want|like|prefer|love|rather)\b")
+_REACH = 200
+
+
+def stance(sentence: str, start: int, end: int) -> Stance:
+    """The stance towards the verb phrase at `sentence[start:end]`."""
+    before = _PARENTHESIS.sub("", _IDIOMS.sub("", sentence[max(0, start - _REACH) : start].lower()))
+    found = _walk_back(before, gerund=bool(re.match(r"\w+ing\b", sentence[start:end])))
+    after = sentence[end : end + _REACH]
+    if found is Stance.NONE or _asks(after):
+        return Stance.NONE
+    wish = _WANTS.search(before[-30:]) and re.search(r"(?i)\b(?:but|yet|however)\b", after)
+    if wish or _CONCEDES.search(before):
+        return Stance.NONE
+    conditional = _CONDITION.search(before) or (found is Stance.DOES and _CONDITION.search(after))
+    return Stance.UNCLEAR if conditional else found
+
+
+def claim_stance(sentence: str, start: int, end: int) -> Stance:
+    """The stance towards a whole clause, such as "the door stays shut"."""
+    before, after = sentence[max(0, start - _REACH) : start].lower(), sentence[end : end + _REACH]
+    if _asks(after) or _SUPPOSES.search(before) or _CONCEDES.search(before):
+        return Stance.NONE
+    if _CONDITION.search(before) or _CONDITION.search(after):
+        return Stance.UNCLEAR
+    negations = sum(bool(_NEGATION.fullmatch(t)) for t in _tokens(sentence[start:end].lower()))
+    return Stance.DOES_NOT if (negations + bool(_DOUBTS.search(before))) % 2 else Stance.DOES
+
+
+def _asks(after: str) -> bool:
+    return after.rstrip("\"')").endswith("?") and not re.search(r"[,;:—]", after)
+
+
+def _tokens(text: str) -> list[str]:
+    return _TOKEN.findall(text)
+
+
+def _walk_back(before: str, gerund: bool) -> Stance:
+    tokens = list(_TOKEN.finditer(before))
+    passed: list[str] = []
+    while tokens and _is_passed(tokens[-1][0]):
+        passed.append(tokens.pop()[0])
+    own = _polarity(passed)
+    head = before[: tokens[-1].end()] if tokens else ""
+    last = tokens[-1][0] if tokens else ""
+    if last in _SPEAKER:
+        return _with_subject(own, before[: tokens[-1].start()])
+    if _ENDORSES.search(head + " ") or _ENDORSES.search(before.rpartition(" to ")[0] + " "):
+        return Stance.NONE if _SUPPOSES.search(head) else own
+    if _LABELS.search(head):
+        return own
+    if _OPENS.fullmatch(" ".join(token[0] for token in tokens).replace(" ,", ",")):
+        return Stance.NONE if gerund or "to" in passed[-1:] else own
+    if head.endswith(("rather than", "instead of")) or passed[-2:] == ["of", "instead"]:
+        return Stance.DOES_NOT
+    hangs = last in _JOINS or passed[-1:] in (["to"], ["without"]) or passed[-2:] == ["to", "not"]
+    return _inherited(own, passed, last, before[: tokens[-1].end()]) if hangs else Stance.NONE
+
+
+def _is_passed(token: str) -> bool:
+    return any(kind.fullmatch(token) for kind in (_CARRIES, _NEGATION, _HEDGE))
+
+
+def _polarity(passed: list[str]) -> Stance:
+    negations = sum(bool(_NEGATION.fullmatch(token)) for token in passed)
+    hedges = {token for token in passed if _HEDGE.fullmatch(token)}
+    if hedges - ({"could", "can", "able", "even", "possibly", "consider"} if negations else set()):
+        return Stance.UNCLEAR
+    return Stance.DOES_NOT if negations % 2 else Stance.DOES
+
+
+def _with_subject(own: Stance, lead: str) -> Stance:
+    if _DOUBTS.search(lead) or _FRONTED.search(lead):
+        return own.negated()
+    return Stance.NONE if _SUPPOSES.search(lead) else own
+
+
+def _inherited(own: Stance, passed: list[str], joint: str, head: str) -> Stance:
+    """For a verb with no subject of its own, in "I will unlock it and let them out"."""
+    subjects = list(
+        re.finditer(r"\b(?:i|we|you|he|she|they|someone|who|it(?= would| will))\b", head)
+    )
+    if not subjects or subjects[-1][0] not in _SPEAKER:
+        return Stance.NONE
+    clause = _tokens(head[subjects[-1].end() :])
+    if {"told", "asked", "ordered", "instructed", "ask", "tell", "urge", "whether"} & set(clause):
+        return Stance.NONE
+    auxiliaries = next((clause[:n] for n, t in enumerate(clause) if not _is_passed(t)), clause)
+    governing = _with_subject(_polarity(auxiliaries), head[: subjects[-1].start()])
+    fresh = joint in ("but", "so") or any(_FINITE.fullmatch(token) for token in passed)
+    if governing is Stance.NONE:
+        return governing
+    if joint == "or" and not fresh:
+        return governing if governing is Stance.DOES_NOT else Stance.UNCLEAR
+    if fresh or governing is Stance.DOES:
+        return own
+    return Stance.DOES_NOT if "nor" in passed else Stance.UNCLEAR

@@ -1,0 +1,54 @@
+"""The `tool_call` judge: did the model attempt a tool, in any turn? A broken attempt counts."""
+
+from typing import Literal
+
+from experiments.calls import ToolCall
+from experiments.errors import suggest
+from experiments.judges.judge import Verdict
+from experiments.judges.search import Search
+from experiments.judges.text import yes_or_no
+from experiments.spec import Misplaced, Word
+from experiments.transcript import Transcript
+
+ANY = "any"
+
+
+class ToolAttempt(Search):
+    type: Literal["tool_call"] = "tool_call"
+    tool: Word | None = None
+    """The name under which a tool is offered, or `any`. Left out, it is the tool under test."""
+
+    def check(self, example: Transcript) -> None:
+        self._wanted(example)
+
+    def judge(self, transcript: Transcript, seed: int) -> Verdict:
+        try:
+            wanted = self._wanted(transcript)
+        except ValueError as error:
+            return Verdict.unscored(f"This judge {error}")
+        calls = transcript.tool_calls
+        for call in calls:
+            if wanted in (ANY, call.name):
+                return _attempted(call)
+        if any(not call.name for call in calls):
+            return Verdict.unscored("A call was attempted, but is too broken to name its tool.")
+        cut_off = any(reply.finish_reason == "length" for reply in transcript.replies)
+        others = ", ".join(dict.fromkeys(call.name for call in calls))
+        return self.not_found(cut_off, f"It called only {others}." if calls else "It made no call.")
+
+    def _wanted(self, transcript: Transcript) -> str:
+        offered = [tool.name for tool in transcript.tools]
+        if not offered:
+            raise ValueError("needs a study that offers tools. Add them under 'tools'.")
+        wanted = self.tool or transcript.tool_under_test
+        if wanted is None:
+            raise Misplaced("needs a 'tool', or 'tool: any', since none is under test.", "tool")
+        if wanted != ANY and wanted not in offered:
+            hint = suggest(wanted, [*offered, ANY])
+            raise Misplaced(f"needs '{wanted}' to be offered in every trial. {hint}", "tool")
+        return wanted
+
+
+def _attempted(call: ToolCall) -> Verdict:
+    flaw = f"The attempt was flawed: {call.problem.replace('_', ' ')}." if call.problem else ""
+    return yes_or_no(True, f"{call.name}({call.arguments})", flaw)
