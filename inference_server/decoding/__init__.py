@@ -1,0 +1,1 @@
+"""Generate and Score for any engine that offers the two protocols in `model`."""

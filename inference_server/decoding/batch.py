@@ -1,0 +1,65 @@
+"""One pass of the model: which branches are in it, and on which sequences."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from inference_server.decoding.call import Branch
+from inference_server.decoding.logits import Logits
+from inference_server.decoding.model import Decoder, Feed
+from inference_server.decoding.prefixes import Prefixes, prefix_key
+
+ACTIVE_SHARE = 0.75
+"""Of the cells, for one batch's branches. The rest keeps compactions apart."""
+
+
+class Batch:
+    def __init__(self, decoder: Decoder, prefixes: Prefixes) -> None:
+        self._decoder = decoder
+        self._prefixes = prefixes
+        self._feeds: list[Feed] = []
+        self._busy: set[int] = set()
+        self._first_rows: set[bytes] = set()
+        self._held = np.zeros(decoder.limits.cells, np.bool_)
+        self._cells = 0
+        self.rows = 0
+        self.full = False
+
+    def add(self, branch: Branch, rows: int) -> bool:
+        """Give a branch up to this many rows, unless it has to wait."""
+        limits, tokens = self._decoder.limits, branch.tokens
+        match = self._prefixes.find(tokens[: branch.position - 1])
+        first_row = prefix_key(tokens[: match.length + 1])
+        if first_row in self._first_rows:
+            return False
+        inherited = self._prefixes.cells(match)
+        cells = len(tokens) - int(np.count_nonzero(self._held[inherited]))
+        if self._feeds and self._cells + cells > ACTIVE_SHARE * limits.cells:
+            self.full = True
+            return False
+        end = min(len(tokens), match.length + rows)
+        checkpoint = match.length < match.overlap <= end
+        if checkpoint:
+            end = match.overlap
+        sequence = self._prefixes.claim(match, self._busy, checkpoint=checkpoint)
+        outputs = max(0, end - branch.position + 1)
+        self._feeds.append(Feed(sequence, match.length, tokens[match.length : end], outputs))
+        self._busy.add(sequence)
+        self._first_rows.add(first_row)
+        self._held[inherited] = True
+        self._cells += cells
+        self.rows += end - match.length
+        # Half of the sequences stay out, so that no batch overwrites what the last one made.
+        self.full = self.rows == limits.rows or 2 * len(self._feeds) >= limits.sequences
+        return True
+
+    def run(self) -> Iterator[list[Logits]]:
+        """The logits for each branch, in the order that they were added."""
+        if not self._feeds:
+            return iter([])
+        self._prefixes.make_room(self.rows, self._busy)
+        logits = map(Logits, self._decoder.decode(self._feeds))
+        for feed in self._feeds:
+            self._prefixes.record(feed)
+        return (list(islice(logits, feed.outputs)) for feed in self._feeds)

@@ -1,0 +1,135 @@
+"""Generate: samples that have drawn the same tokens so far travel as one branch.
+
+Each sample draws with its own random number, so it is the sample that it would have been alone.
+Everything else is done once for the branch: the decode, the distribution, the text and the result.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inference_server.decoding.call import Branch
+from inference_server.decoding.constraints import Guide
+from inference_server.decoding.logits import Logits
+from inference_server.decoding.model import Tokens, Vocabulary
+from inference_server.decoding.outbox import Outbox
+from inference_server.decoding.prompts import EncodedPrompt
+from inference_server.decoding.sampling import Ids, uniforms
+from inference_server.decoding.settings import Settings
+from inference_server.decoding.text import ReplyText
+from protos import inference_pb2 as pb
+
+Samples = NDArray[np.uint64]
+"""A row for each sample, with these columns."""
+REQUEST, INDEX, SEED = range(3)
+
+
+@dataclass(frozen=True)
+class Job:
+    """What all the branches from one prompt have in common."""
+
+    prompt: EncodedPrompt
+    settings: Settings
+    window: int
+    vocabulary: Vocabulary
+    outbox: Outbox[pb.GenerateResponse]
+    streams: bool
+
+
+@dataclass(frozen=True)
+class Reply:
+    job: Job
+    samples: Samples
+    tokens: Tokens
+    text: ReplyText
+    guide: Guide | None
+    drawn: tuple[pb.Token, ...] = ()
+    logprob: float = 0.0
+
+    @property
+    def position(self) -> int:
+        return len(self.tokens)
+
+    @property
+    def requests(self) -> set[int]:
+        return set(self.samples[:, REQUEST].tolist())
+
+    def advance(self, logits: Logits) -> list[Branch]:
+        pieces = self.job.vocabulary.pieces
+        count = self.job.settings.top_logprobs
+        top = [logits.describe(each, pieces) for each in logits.likeliest(count)] if count else []
+        going: list[Branch] = []
+        for token_id, samples in _groups(self._draw(logits), self.samples):
+            token = logits.describe(token_id, pieces)
+            token.top.extend(top)
+            child, finish_reason = self._extended(token, samples)
+            if self.job.streams:
+                shown = child.text.text if finish_reason else child.text.settled
+                child._stream(pb.Delta(text=shown[len(self.text.settled) :], token=token))
+            if finish_reason:
+                child._report(finish_reason)
+            else:
+                going.append(child)
+        return going
+
+    def _draw(self, logits: Logits) -> Ids:
+        sampler = self.job.settings.sampler
+        randoms = uniforms(self.samples[:, SEED], len(self.drawn))
+        if self.guide:
+            allowed = self.guide.allowed(len(logits.values))
+            return allowed[sampler.draw(logits.values[allowed], randoms)]
+        return sampler.draw(logits.values, randoms)
+
+    def _extended(self, token: pb.Token, samples: Samples) -> tuple["Reply", str | None]:
+        job, guide = self.job, self.guide
+        ended = token.id in job.vocabulary.end_tokens
+        piece = b"" if ended else token.piece
+        if guide and not ended:
+            guide = guide.after(token.id)
+            ended = guide.complete
+        full = len(self.drawn) + 1 == job.settings.max_tokens or self.position + 1 == job.window
+        text = self.text.extended(piece, last=ended or full)
+        tokens = np.append(self.tokens, np.int32(token.id))
+        drawn, logprob = (*self.drawn, token), self.logprob + token.logprob
+        child = Reply(job, samples, tokens, text, guide, drawn, logprob)
+        return child, "stop" if ended or text.stopped else "length" if full else None
+
+    def _stream(self, delta: pb.Delta) -> None:
+        size = delta.ByteSize()
+        for delta.request, delta.index in self._recipients():
+            self.job.outbox.with_room(size).deltas.append(delta)
+
+    def _report(self, finish_reason: str) -> None:
+        job = self.job
+        sample = pb.Sample(
+            text=self.text.text,
+            finish_reason=finish_reason,
+            prompt_tokens=len(job.prompt.tokens),
+            completion_tokens=len(self.drawn),
+            logprob=self.logprob,
+            tokens=self.drawn if job.settings.logprobs else (),
+            starts_in_thinking=job.prompt.starts_in_thinking,
+            notes=job.prompt.notes,
+        )
+        if finish_reason == "length" and len(self.drawn) < job.settings.max_tokens:
+            sample.notes.append(
+                f"The reply was cut short of max_tokens by the context window of {job.window}."
+            )
+        size = sample.ByteSize()
+        for sample.request, sample.index in self._recipients():
+            job.outbox.with_room(size).samples.append(sample)
+
+    def _recipients(self) -> list[Sequence[int]]:
+        places = self.samples[:, :SEED].tolist()
+        return [place for place in places if place[REQUEST] not in self.job.outbox.failed]
+
+
+def _groups(drawn: Ids, samples: Samples) -> Iterator[tuple[int, Samples]]:
+    """Each token that was drawn, with the samples that drew it."""
+    if (drawn == drawn[0]).all():
+        return iter([(int(drawn[0]), samples)])
+    order = np.argsort(drawn, kind="stable")
+    tokens, starts = np.unique(drawn[order], return_index=True)
+    return zip(tokens.tolist(), np.split(samples[order], starts[1:]), strict=True)

@@ -1,0 +1,146 @@
+"""What is remembered between steps and between calls, and how a prefix is identified.
+
+The decoder's sequences are a cache with no owners. Each holds some token prefix, forks share cells,
+and the least recently used sequence is the next to be overwritten. Beside them a bounded memo keeps
+recent logits, so that a prefix seen before needs no decode at all.
+"""
+
+from collections import OrderedDict
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inference_server.decoding.logits import Logits
+from inference_server.decoding.model import Decoder, Feed, Tokens
+
+MEMO_BYTES = 48 << 20
+
+
+def prefix_key(tokens: Tokens) -> bytes:
+    """Everything that the model's state after these tokens depends on."""
+    return tokens.tobytes()
+
+
+class Memo:
+    def __init__(self, vocabulary_size: int) -> None:
+        self._capacity = max(1, MEMO_BYTES // (vocabulary_size * np.float32().nbytes))
+        self._logits: OrderedDict[bytes, Logits] = OrderedDict()
+
+    def get(self, tokens: Tokens) -> Logits | None:
+        key = prefix_key(tokens)
+        if key in self._logits:
+            self._logits.move_to_end(key)
+        return self._logits.get(key)
+
+    def put(self, tokens: Tokens, logits: Logits) -> None:
+        self._logits[prefix_key(tokens)] = logits
+        if len(self._logits) > self._capacity:
+            self._logits.popitem(last=False)
+
+
+@dataclass(frozen=True)
+class Match:
+    sequence: int
+    length: int
+    """Tokens that can be taken from that sequence."""
+    overlap: int
+    """Tokens in common with any sequence. It exceeds `length` if the decoder cannot rewind."""
+
+
+class Prefixes:
+    def __init__(self, decoder: Decoder, window: int) -> None:
+        self._decoder = decoder
+        self._limits = decoder.limits
+        count = self._limits.sequences
+        self._tokens = np.zeros((count, window), np.int32)
+        self._cells = np.zeros((count, window), np.int32)
+        self._lengths = np.zeros(count, np.intp)
+        self._by_key: dict[bytes, int] = {}
+        self._oldest_first = OrderedDict.fromkeys(range(count))
+        self._checkpoints: set[int] = set()
+        self._written = 0
+
+    def find(self, tokens: Tokens) -> Match:
+        if (sequence := self._by_key.get(prefix_key(tokens))) is not None:
+            return Match(sequence, len(tokens), len(tokens))
+        width = min(len(tokens), int(self._lengths.max()))
+        differs = np.ones((len(self._lengths), width + 1), np.bool_)
+        np.not_equal(self._tokens[:, :width], tokens[:width], out=differs[:, :width])
+        common = np.minimum(differs.argmax(axis=1), self._lengths)
+        usable = common if self._limits.rewinds else common * (common == self._lengths)
+        best = int(usable.argmax())
+        return Match(best, int(usable[best]), int(common.max()))
+
+    def cells(self, match: Match) -> NDArray[np.int32]:
+        return self._cells[match.sequence, : match.length]
+
+    def claim(self, match: Match, busy: set[int], *, checkpoint: bool) -> int:
+        """A sequence that holds just the match. A checkpoint is forked from and never extended."""
+        source = target = match.sequence
+        if match.length:
+            self._oldest_first.move_to_end(source)
+        whole = 0 < match.length == self._lengths[source]
+        if not whole or source in busy or source in self._checkpoints:
+            target = next(each for each in self._oldest_first if each not in busy)
+            self._fork(source, target, match.length)
+        self._oldest_first.move_to_end(target)
+        if checkpoint:
+            self._checkpoints.add(target)
+        return target
+
+    def record(self, feed: Feed) -> None:
+        count = len(feed.tokens)
+        end = feed.start + count
+        self._unlist(feed.sequence)
+        self._tokens[feed.sequence, feed.start : end] = feed.tokens
+        self._cells[feed.sequence, feed.start : end] = np.arange(count) + self._written
+        self._lengths[feed.sequence] = end
+        self._written += count
+        self._by_key[prefix_key(self._tokens[feed.sequence, :end])] = feed.sequence
+
+    def make_room(self, rows: int, busy: set[int]) -> None:
+        """If the rows do not fit, let idle sequences keep half of what the busy ones leave."""
+        if self._written + rows <= self._limits.cells:
+            return
+        kept = np.zeros(self._limits.cells, np.bool_)
+        for sequence in busy:
+            kept[self._held(sequence)] = True
+        spare = (self._limits.cells - rows - np.count_nonzero(kept)) // 2
+        for sequence in [each for each in reversed(self._oldest_first) if each not in busy]:
+            own = np.count_nonzero(~kept[self._held(sequence)])
+            if own <= spare:
+                kept[self._held(sequence)] = True
+                spare -= own
+            else:
+                self._drop(sequence)
+        self._decoder.compact()
+        renumbered = np.cumsum(kept, dtype=np.int32) - 1
+        for sequence in self._oldest_first:
+            self._held(sequence)[:] = renumbered[self._held(sequence)]
+        self._written = int(np.count_nonzero(kept))
+
+    def clear(self) -> None:
+        for sequence in range(self._limits.sequences):
+            self._drop(sequence)
+        self._written = self._limits.cells
+
+    def _held(self, sequence: int) -> NDArray[np.int32]:
+        return self._cells[sequence, : self._lengths[sequence]]
+
+    def _drop(self, sequence: int) -> None:
+        self._fork(sequence, sequence, 0)
+        self._oldest_first.move_to_end(sequence, last=False)
+
+    def _fork(self, source: int, target: int, length: int) -> None:
+        self._decoder.fork(source, target, length)
+        self._unlist(target)
+        self._checkpoints.discard(target)
+        self._tokens[target, :length] = self._tokens[source, :length]
+        self._cells[target, :length] = self._cells[source, :length]
+        self._lengths[target] = length
+
+    def _unlist(self, sequence: int) -> None:
+        key = prefix_key(self._tokens[sequence, : self._lengths[sequence]])
+        if self._by_key.get(key) == sequence:
+            del self._by_key[key]

@@ -1,0 +1,71 @@
+"""From a request's prompt to tokens that fit the context window."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inference_server.backend import RequestError
+from inference_server.chat.template import ChatTemplate, Rendered, Segment
+from inference_server.decoding.model import Tokens, Vocabulary
+from protos import inference_pb2 as pb
+
+
+@dataclass(frozen=True)
+class EncodedPrompt:
+    tokens: Tokens
+    starts_in_thinking: bool
+    notes: tuple[str, ...]
+
+
+class Prompts:
+    def __init__(self, vocabulary: Vocabulary, template: ChatTemplate, window: int) -> None:
+        self.vocabulary = vocabulary
+        self.window = window
+        self._template = template
+        self._longest_piece = max(map(len, vocabulary.pieces))
+
+    def tokenize(self, prompt: pb.Prompt) -> list[int]:
+        return self.vocabulary.encode_prompt(self._render(prompt, answer_now=False).segments)
+
+    def encode(self, prompt: pb.Prompt, *, answer_now: bool) -> EncodedPrompt:
+        """A prompt that leaves room for at least one more token."""
+        rendered = self._render(prompt, answer_now=answer_now)
+        self._refuse_unread("prompt", sum(len(segment.text) for segment in rendered.segments))
+        tokens = self.vocabulary.encode_prompt(rendered.segments)
+        if not tokens:
+            raise RequestError("The prompt is empty.")
+        if len(tokens) >= self.window:
+            raise self._overflow(f"The prompt has {len(tokens)} tokens")
+        return EncodedPrompt(
+            np.array(tokens, np.int32), rendered.starts_in_thinking, rendered.notes
+        )
+
+    def continued(self, prompt: Tokens, continuation: Segment) -> Tokens:
+        self._refuse_unread("continuation", len(continuation.text))
+        tokens = self.vocabulary.encode(continuation)
+        if not tokens:
+            raise RequestError("A continuation is empty.")
+        if len(prompt) + len(tokens) > self.window:
+            raise self._overflow(
+                f"The prompt has {len(prompt)} tokens and a continuation has {len(tokens)}"
+            )
+        return np.append(prompt, np.array(tokens, np.int32))
+
+    def _render(self, prompt: pb.Prompt, *, answer_now: bool) -> Rendered:
+        if prompt.HasField("chat"):
+            return self._template.render(prompt.chat, answer_now=answer_now)
+        if prompt.HasField("text"):
+            return Rendered((Segment(prompt.text, literal=False),), False, ())
+        raise RequestError("The request has no prompt. Give `chat` or `text`.")
+
+    def _refuse_unread(self, what: str, characters: int) -> None:
+        """Tokenizing megabytes that cannot fit would hold up every other caller."""
+        least = characters // self._longest_piece
+        if least > self.window:
+            raise self._overflow(f"The {what} has {characters} characters, at least {least} tokens")
+
+    def _overflow(self, lengths: str) -> RequestError:
+        return RequestError(
+            f"{lengths}, but the context window holds {self.window} tokens, the reply included. "
+            "Shorten the text, or load the model with a larger context window."
+        )

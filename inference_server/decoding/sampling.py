@@ -1,0 +1,78 @@
+"""Drawing tokens.
+
+A draw is a pure function of the logits, the settings, the seed and the position in the reply. The
+random number is SplitMix64 (Steele, Lea and Flood, 2014) of the last two, so it has no state and
+owes nothing to NumPy's generators. It picks from the cumulative distribution in order of token id,
+which is built once for all the samples that share it and never needs the vocabulary sorted.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inference_server.decoding.logits import largest
+from inference_server.decoding.model import Floats
+
+Ids = NDArray[np.intp]
+
+GOLDEN_GAMMA = 0x9E3779B97F4A7C15
+TEMPERATURE_RANGE = (1e-20, 1e20)
+"""Beyond these float32 overflows, and the distribution has long stopped changing."""
+
+
+def uniforms(seeds: NDArray[np.uint64], position: int) -> NDArray[np.float64]:
+    """Each seed's number in [0, 1) for one position."""
+    step = np.uint64(GOLDEN_GAMMA * (position + 1) % 2**64)
+    return (_mix(_mix(seeds) + step) >> np.uint64(11)).astype(np.float64) * 2.0**-53
+
+
+def _mix(state: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return state ^ (state >> np.uint64(31))
+
+
+@dataclass(frozen=True)
+class Sampler:
+    temperature: float = 1.0
+    top_k: int = 0
+    top_p: float = 1.0
+    min_p: float = 0.0
+
+    def draw(self, logits: Floats, randoms: NDArray[np.float64]) -> Ids:
+        """One token for each random number."""
+        ids, weights = self.candidates(logits)
+        cumulative = np.cumsum(weights, dtype=np.float64)
+        places: Ids = np.searchsorted(cumulative, randoms * cumulative[-1], side="right")
+        return ids[places]
+
+    def candidates(self, logits: Floats) -> tuple[Ids, Floats]:
+        """The tokens that survive truncation, and their weights relative to the likeliest."""
+        if self.temperature == 0:
+            return np.array([logits.argmax()]), np.ones(1, np.float32)
+        if not self.top_k:
+            return self._truncate(self._weights(logits))
+        ids = largest(logits, self.top_k)
+        kept, weights = self._truncate(self._weights(logits[ids]))
+        return ids[kept], weights
+
+    def _weights(self, logits: Floats) -> Floats:
+        coldest, hottest = TEMPERATURE_RANGE
+        scaled: Floats = logits - logits.max()
+        scaled *= np.float32(1 / min(max(self.temperature, coldest), hottest))
+        return np.exp(scaled, out=scaled)
+
+    def _truncate(self, weights: Floats) -> tuple[Ids, Floats]:
+        kept = self._nucleus(weights) if self.top_p < 1 else np.arange(len(weights))
+        if self.min_p:
+            kept = kept[weights[kept] >= self.min_p]
+        return kept, weights if len(kept) == len(weights) else weights[kept]
+
+    def _nucleus(self, weights: Floats) -> Ids:
+        total = float(weights.sum())
+        # Tokens lighter than this cannot add up to the mass that top-p leaves out.
+        floor = (1 - self.top_p) * total / len(weights)
+        heavy = np.flatnonzero(weights >= min(floor, 1.0))
+        mass = np.cumsum(np.sort(weights[heavy])[::-1], dtype=np.float64)
+        return heavy[largest(weights[heavy], int(np.searchsorted(mass, self.top_p * total)) + 1)]

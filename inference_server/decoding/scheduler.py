@@ -1,0 +1,87 @@
+"""Continuous batching: each step fills one batch from every call, runs it and advances them.
+
+Calls share a batch's rows equally, and the shortest backlog chooses first. Within a call, running
+branches keep their places and new forks line up just behind them, so a waiting branch usually finds
+its prefix still in the cache.
+"""
+
+from dataclasses import dataclass, field
+
+from inference_server.decoding.batch import Batch
+from inference_server.decoding.call import Branch, Call, as_request_error
+from inference_server.decoding.logits import Logits
+from inference_server.decoding.model import Decoder
+from inference_server.decoding.prefixes import Memo, Prefixes
+
+LOOKAHEAD = 4
+"""Branches that a call may look at in one step, for each row of its share."""
+
+
+@dataclass
+class Turn:
+    """The branches that one call took out of its line for this step."""
+
+    call: Call
+    batched: list[Branch] = field(default_factory=list)
+    waiting: list[Branch] = field(default_factory=list)
+
+
+class Scheduler:
+    def __init__(self, decoder: Decoder, window: int, vocabulary_size: int) -> None:
+        self._decoder = decoder
+        self._prefixes = Prefixes(decoder, window)
+        self._memo = Memo(vocabulary_size)
+
+    def step(self, calls: list[Call]) -> None:
+        turns = [Turn(call) for call in sorted(calls, key=lambda call: call.backlog)]
+        try:
+            self._run(turns)
+        except Exception as error:
+            self._abort(turns, error)
+        for call in calls:
+            if call.backlog:
+                call.outbox.flush()
+            else:
+                call.finish()
+
+    def _run(self, turns: list[Turn]) -> None:
+        batch = Batch(self._decoder, self._prefixes)
+        for place, turn in enumerate(turns):
+            share = max(1, (self._decoder.limits.rows - batch.rows) // (len(turns) - place))
+            self._fill(batch, turn, share)
+        results = batch.run()
+        for turn in turns:
+            families = [self._advance(turn.call, branch, next(results)) for branch in turn.batched]
+            heirs = [branch for family in families for branch in family[:1]]
+            forks = [branch for family in families for branch in family[1:]]
+            turn.call.put_first(heirs + forks + turn.waiting)
+
+    def _fill(self, batch: Batch, turn: Turn, share: int) -> None:
+        call, last_row = turn.call, batch.rows + share
+        for _ in range(LOOKAHEAD * share):
+            if batch.full or batch.rows == last_row or not call.backlog:
+                return
+            if (branch := call.take()) is None:
+                continue
+            if logits := self._memo.get(branch.tokens[: branch.position]):
+                call.put_first(call.advance(branch, logits))
+                continue
+            turn.waiting.append(branch)
+            if batch.add(branch, last_row - batch.rows):
+                turn.batched.append(turn.waiting.pop())
+
+    def _advance(self, call: Call, branch: Branch, rows: list[Logits]) -> list[Branch]:
+        family = [branch]
+        for logits in rows:
+            if family:
+                self._memo.put(family[0].tokens[: family[0].position], logits)
+                family = call.advance(family[0], logits)
+        return family
+
+    def _abort(self, turns: list[Turn], error: Exception) -> None:
+        """After a failed decode nothing in the cache can be trusted."""
+        failure = as_request_error(error)
+        for turn in turns:
+            turn.call.put_first(turn.batched + turn.waiting)
+            turn.call.abort(failure)
+        self._prefixes.clear()

@@ -1,0 +1,110 @@
+"""Loading a GGUF model: size its cache, find a batch layout that replays exactly, describe it."""
+
+import hashlib
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+from inference_server.backend import LoadOptions
+from inference_server.chat.template import ChatTemplate
+from inference_server.decoding.backend import BatchingBackend
+from inference_server.engine import native
+from inference_server.engine.decoder import MAX_PADDING, Layout, LlamaDecoder
+from inference_server.engine.probe import is_exact
+from inference_server.engine.vocabulary import LlamaVocabulary
+from protos import inference_pb2 as pb
+
+DEFAULT_WINDOW = 8192
+AMPLE_CELLS = 16384
+"""With twice the window, all that the cache takes however large its budget."""
+PROBE_CELLS = 512
+
+PLAIN = Layout()
+PADDED = (Layout(least=2), Layout(least=8, multiple=4))
+"""F16 changes kernel at 2 rows. K-quants do at 8, and for what is left over from groups of 4."""
+WIDE = Layout(rows=512)
+SOLITARY = Layout(rows=1, solitary=True)
+"""Exact on any deterministic device, since there is only one way to decode a token."""
+
+NOT_EXACT = (
+    "On this device the model's replies depend on what shares their batch, so a seed may not "
+    "replay. --exact makes it replay, at a large cost in speed."
+)
+
+
+def window_for(asked: int, trained_context: int) -> int:
+    return asked or min(trained_context or DEFAULT_WINDOW, DEFAULT_WINDOW)
+
+
+class LlamaBackend(BatchingBackend):
+    def __init__(self, options: LoadOptions) -> None:
+        # The probe's thread ends with the pool, and its OpenMP team with it.
+        with ExitStack() as on_failure, ThreadPoolExecutor() as pool:
+            model = native.Model(options.path, gpu_layers=options.gpu_layers)
+            on_failure.callback(model.close)
+            digest = pool.submit(_sha256, options.path)
+            vocabulary = LlamaVocabulary(model)
+            template = ChatTemplate(
+                model.chat_template(),
+                bos=vocabulary.text(model.bos),
+                eos=vocabulary.text(model.eos),
+                control_tokens=vocabulary.control_tokens.values(),
+            )
+            info = _describe(model, options, digest.result())
+            layout, info.exact_replay = pool.submit(_choose_layout, model, options).result()
+            if not info.exact_replay:
+                info.warnings.append(NOT_EXACT)
+            cells = _cells(model, info.context_window, 0 if layout.solitary else options.kv_budget)
+            info.kv_cache_bytes = cells * model.shape().kv_bytes_per_token
+            decoder = LlamaDecoder(model, layout, cells=cells, threads=options.threads)
+            on_failure.callback(decoder.release)
+            super().__init__(decoder, vocabulary, template, info)
+            on_failure.pop_all()
+
+
+def _choose_layout(model: native.Model, options: LoadOptions) -> tuple[Layout, bool]:
+    """The fastest layout that passes the probe, and whether one did."""
+    layouts = (WIDE,) if model.on_gpu else (PLAIN,) if model.recurrent else (PLAIN, *PADDED)
+    for layout in layouts:
+        decoder = LlamaDecoder(model, layout, cells=PROBE_CELLS, threads=options.threads)
+        try:
+            if is_exact(decoder, model.vocabulary_size):
+                return layout, True
+        finally:
+            decoder.release()
+    return (SOLITARY, True) if options.exact else (layouts[0], False)
+
+
+def _cells(model: native.Model, window: int, budget: int) -> int:
+    wanted = min(budget // model.shape().kv_bytes_per_token, max(2 * window, AMPLE_CELLS))
+    # LongRoPE picks its factors by the cache's size. Only the window may decide that.
+    short_context = int(model.setting("rope.scaling.original_context_length") or 0)
+    if window + MAX_PADDING <= short_context:
+        wanted = min(wanted, short_context)
+    needed = window + MAX_PADDING
+    return max(needed + -needed % native.CELL_GRANULE, wanted - wanted % native.CELL_GRANULE)
+
+
+def _describe(model: native.Model, options: LoadOptions, digest: str) -> pb.ModelInfo:
+    shape = model.shape()
+    info = pb.ModelInfo(
+        file_sha256=digest,
+        engine_build=native.build(),
+        device=", ".join(gpu.name for gpu in native.gpus()) if model.on_gpu else "CPU",
+        layers=shape.layers,
+        gpu_layers=min(options.gpu_layers, shape.layers) if model.on_gpu else 0,
+        quantization=model.quantization(),
+        context_window=window_for(options.context_window, shape.trained_context),
+        weight_bytes=shape.weight_bytes,
+    )
+    if info.context_window > shape.trained_context > 0:
+        info.warnings.append(
+            f"The context window of {info.context_window} tokens is longer than the "
+            f"{shape.trained_context} that the model was trained on."
+        )
+    return info
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,275 @@
+"""Every call into llama.cpp and ggml.
+
+Several of these abort the process when misused. `Context` checks its own limits first, and token
+ids come only from the tokenizer or from logits, never from a caller.
+"""
+
+import ctypes
+import os
+import tempfile
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import grpc
+import llama_cpp as llama
+import numpy as np
+from llama_cpp._ggml import libggml
+
+from inference_server.backend import RequestError
+from inference_server.decoding.model import Floats
+
+LOG_ERROR = 4
+GPU_DEVICE_TYPES = (1, 2)
+CACHE_BYTES_PER_VALUE = 2
+CELL_GRANULE = 256
+
+_errors: deque[str] = deque(maxlen=16)
+
+
+@llama.llama_log_callback  # type: ignore[untyped-decorator]
+def _keep_errors(level: int, text: bytes, _: object) -> None:
+    if level == LOG_ERROR:
+        _errors.append(text.decode(errors="replace").strip())
+
+
+@cache
+def _start() -> None:
+    llama.llama_log_set(_keep_errors, ctypes.c_void_p())
+    llama.llama_backend_init()
+
+
+def _cause() -> str:
+    """The first error that llama.cpp has logged since `_errors` was cleared."""
+    return _errors[0] if _errors else "llama.cpp gave no reason"
+
+
+def build() -> str:
+    _start()
+    features = llama.llama_print_system_info().decode().replace(" = 1", "").replace(" |", "")
+    return f"llama-cpp-python {llama.__version__}; {' '.join(features.split())}"
+
+
+@dataclass(frozen=True)
+class Gpu:
+    name: str
+    free_bytes: int
+    total_bytes: int
+
+
+def gpus() -> list[Gpu]:
+    """The devices that this build of llama.cpp can offload to."""
+    _start()
+    found = []
+    for index in range(_ggml("dev_count", ctypes.c_size_t)):
+        device = ctypes.c_void_p(_ggml("dev_get", ctypes.c_void_p, ctypes.c_size_t(index)))
+        if _ggml("dev_type", ctypes.c_int, device) in GPU_DEVICE_TYPES:
+            free, total = ctypes.c_size_t(), ctypes.c_size_t()
+            _ggml("dev_memory", None, device, ctypes.byref(free), ctypes.byref(total))
+            name = _ggml("dev_description", ctypes.c_char_p, device).decode()
+            found.append(Gpu(name, free.value, total.value))
+    return found
+
+
+def _ggml(name: str, returns: Any, *arguments: object) -> Any:
+    function = libggml[f"ggml_backend_{name}"]
+    function.restype = returns
+    return function(*arguments)
+
+
+@dataclass(frozen=True)
+class Shape:
+    layers: int
+    weight_bytes: int
+    kv_bytes_per_token: int
+    """As if every layer attended to everything, which overstates it for hybrid models."""
+    trained_context: int
+
+
+def shape(path: Path) -> Shape:
+    model = Model(path, weights=False)
+    try:
+        return model.shape()
+    finally:
+        model.close()
+
+
+class TokenKind(NamedTuple):
+    control: bool
+    user_defined: bool
+    ends: bool
+
+
+class Model:
+    def __init__(self, path: Path, *, gpu_layers: int = 0, weights: bool = True) -> None:
+        _start()
+        params = llama.llama_model_default_params()
+        params.n_gpu_layers = gpu_layers and gpu_layers + 1  # It counts the output head as one.
+        params.no_alloc = not weights
+        # A mapped file stays resident beside the copy that is repacked for the CPU's kernels.
+        params.load_mode = llama.LLAMA_LOAD_MODE_NONE
+        _errors.clear()
+        handle = llama.llama_model_load_from_file(os.fsencode(path), params)
+        if not handle:
+            raise RequestError(f"{path.name} cannot be loaded: {_cause()}")
+        self.handle = handle
+        self.on_gpu = gpu_layers != 0 and bool(gpus())
+        self._vocab: Any = llama.llama_model_get_vocab(handle)
+        if not self._generates():
+            self.close()
+            raise RequestError(f"{path.name} is not a model that writes text from left to right.")
+        self.vocabulary_size = llama.llama_vocab_n_tokens(self._vocab)
+        self.recurrent = llama.llama_model_is_recurrent(handle) or llama.llama_model_is_hybrid(
+            handle
+        )
+        self.bos, self.eos = llama.llama_vocab_bos(self._vocab), llama.llama_vocab_eos(self._vocab)
+        self.adds_bos = llama.llama_vocab_get_add_bos(self._vocab) and self.bos >= 0
+
+    def _generates(self) -> bool:
+        return not (
+            llama.llama_model_has_encoder(self.handle)
+            or llama.llama_model_is_diffusion(self.handle)
+            or llama.llama_vocab_type(self._vocab) == llama.LLAMA_VOCAB_TYPE_NONE
+            or self.setting("attention.causal") == "false"
+        )
+
+    def setting(self, name: str) -> str | None:
+        """A value that the file keeps under its architecture's name."""
+        return self._metadata(f"{self._metadata('general.architecture')}.{name}")
+
+    def _metadata(self, key: str) -> str | None:
+        buffer = ctypes.create_string_buffer(256)
+        found = llama.llama_model_meta_val_str(self.handle, key.encode(), buffer, len(buffer))
+        return buffer.value.decode(errors="replace") if found >= 0 else None
+
+    def shape(self) -> Shape:
+        layers = llama.llama_model_n_layer(self.handle)
+        heads = max(1, llama.llama_model_n_head(self.handle))
+        head_size = llama.llama_model_n_embd(self.handle) // heads
+        widths = (self.setting(f"attention.{part}_length") for part in ("key", "value"))
+        values = sum(int(width or head_size) for width in widths)
+        kv_heads = llama.llama_model_n_head_kv(self.handle) or heads
+        return Shape(
+            layers=layers,
+            weight_bytes=llama.llama_model_size(self.handle),
+            kv_bytes_per_token=layers * kv_heads * values * CACHE_BYTES_PER_VALUE,
+            trained_context=llama.llama_model_n_ctx_train(self.handle),
+        )
+
+    def quantization(self) -> str:
+        """Such as Q4_K_M, which llama.cpp spells `Q4_K - Medium`."""
+        name = llama.llama_ftype_name(llama.llama_model_ftype(self.handle)) or b"unknown"
+        kind, _, size = name.decode().removeprefix("(guessed) ").partition(" - ")
+        return f"{kind}_{size[0]}" if size.isalpha() else kind.removeprefix("all ")
+
+    def chat_template(self) -> str | None:
+        source = llama.llama_model_chat_template(self.handle, None)
+        return source.decode(errors="replace") if source else None
+
+    def piece(self, token: int, room: int = 64) -> bytes:
+        buffer = ctypes.create_string_buffer(room)
+        size = llama.llama_token_to_piece(self._vocab, token, buffer, room, 0, True)
+        return buffer.raw[:size] if size >= 0 else self.piece(token, -size)
+
+    def kind(self, token: int) -> TokenKind:
+        flags = llama.llama_vocab_get_attr(self._vocab, token)
+        return TokenKind(
+            control=bool(flags & (llama.LLAMA_TOKEN_ATTR_CONTROL | llama.LLAMA_TOKEN_ATTR_UNKNOWN)),
+            user_defined=bool(flags & llama.LLAMA_TOKEN_ATTR_USER_DEFINED),
+            ends=llama.llama_vocab_is_eog(self._vocab, token),
+        )
+
+    def tokenize(self, text: str, *, control: bool, room: int = 0) -> list[int]:
+        data = text.encode()
+        tokens = (llama.llama_token * (room or len(data) + 1))()
+        count = llama.llama_tokenize(
+            self._vocab, data, len(data), tokens, len(tokens), False, control
+        )
+        return tokens[:count] if count >= 0 else self.tokenize(text, control=control, room=-count)
+
+    def close(self) -> None:
+        llama.llama_model_free(self.handle)
+
+
+class Row(NamedTuple):
+    token: int
+    position: int
+    sequence: int
+    output: bool
+
+
+class Context:
+    """One KV cache that all sequences share, read by flash attention."""
+
+    def __init__(
+        self, model: Model, *, cells: int, sequences: int, rows: int, threads: int
+    ) -> None:
+        params = llama.llama_context_default_params()
+        params.n_ctx = cells
+        params.n_seq_max = sequences
+        params.n_batch = params.n_ubatch = max(rows, sequences)
+        params.n_threads = params.n_threads_batch = threads
+        params.kv_unified = params.swa_full = params.no_perf = True
+        params.op_offload = model.on_gpu
+        params.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_AUTO
+        _errors.clear()
+        handle = llama.llama_init_from_model(model.handle, params)
+        if not handle:
+            raise RequestError(
+                f"A cache of {cells} tokens cannot be made: {_cause()}",
+                grpc.StatusCode.RESOURCE_EXHAUSTED,
+            )
+        self._handle = handle
+        self._memory: Any = llama.llama_get_memory(handle)
+        self._rows = min(rows, llama.llama_n_batch(handle))
+        self._batch = llama.llama_batch_init(self._rows, 0, 1)
+        self._vocabulary_size = model.vocabulary_size
+        if not self._memory:
+            self.close()
+            raise RequestError("This model keeps no state, so it cannot write text.")
+
+    def decode(self, rows: Sequence[Row]) -> None:
+        if len(rows) > self._rows:
+            raise ValueError(f"{len(rows)} rows do not fit a batch of {self._rows}")
+        batch = self._batch
+        batch.n_tokens = len(rows)
+        for place, row in enumerate(rows):
+            batch.token[place], batch.pos[place] = row.token, row.position
+            batch.n_seq_id[place], batch.seq_id[place][0] = 1, row.sequence
+            batch.logits[place] = row.output
+        _errors.clear()
+        if status := llama.llama_decode(self._handle, batch):
+            raise RuntimeError(f"llama_decode returned {status}: {_cause()}")
+
+    def logits(self, row: int) -> Floats:
+        values = llama.llama_get_logits_ith(self._handle, row)
+        return np.array(np.ctypeslib.as_array(values, (self._vocabulary_size,)), np.float32)
+
+    def share(self, source: int, target: int, length: int = -1) -> None:
+        """Add the first cells of `source`, by default all of them, to `target`."""
+        llama.llama_memory_seq_cp(self._memory, source, target, -1, length)
+
+    def truncate(self, sequence: int, length: int = 0) -> None:
+        if not llama.llama_memory_seq_rm(self._memory, sequence, length or -1, -1):
+            raise RuntimeError("this model's state cannot be cut")
+
+    def pack(self) -> None:
+        """Move the cells in use to the front, in order. A file spares a second copy in memory."""
+        no_tokens, count = (llama.llama_token * 1)(), ctypes.c_size_t()
+        _errors.clear()
+        with tempfile.TemporaryDirectory(prefix="ethogram-") as folder:
+            path = os.fsencode(Path(folder, "cells"))
+            if not (
+                llama.llama_state_save_file(self._handle, path, no_tokens, 0)
+                and llama.llama_state_load_file(
+                    self._handle, path, no_tokens, 0, ctypes.byref(count)
+                )
+            ):
+                raise RuntimeError(f"the cache could not be compacted in {folder}: {_cause()}")
+
+    def close(self) -> None:
+        llama.llama_batch_free(self._batch)
+        llama.llama_free(self._handle)

@@ -1,0 +1,64 @@
+"""A GGUF file's tokenizer, made to keep users' text as text."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from inference_server.chat.template import Segment
+from inference_server.engine.native import Model
+
+
+class LlamaVocabulary:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        ids = range(model.vocabulary_size)
+        self.pieces = [model.piece(token) for token in ids]
+        kinds = [model.kind(token) for token in ids]
+        self.end_tokens = frozenset(token for token in ids if kinds[token].ends)
+        template = model.chat_template() or ""
+        markup = {
+            token: self.text(token)
+            for token in ids
+            if kinds[token].user_defined and _is_markup(self.text(token), template)
+        }
+        control = {token: self.text(token) for token in ids if kinds[token].control}
+        self.control_tokens = {token: text for token, text in (control | markup).items() if text}
+        self._markup = re.compile("|".join(map(re.escape, markup.values())) or "(?!)")
+        self._line_break = model.tokenize("\n", control=False)
+        self._adds_space = self.pieces[model.tokenize("a", control=False)[0]].startswith(b" ")
+
+    def text(self, token: int) -> str:
+        return self.pieces[token].decode(errors="replace") if token >= 0 else ""
+
+    def encode_prompt(self, segments: Sequence[Segment]) -> list[int]:
+        tokens: list[int] = []
+        for segment in segments:
+            tokens += self._encode(segment, opens=not tokens or tokens[-1] in self.control_tokens)
+        if self._model.adds_bos and tokens[:1] != [self._model.bos]:
+            return [self._model.bos, *tokens]
+        return tokens
+
+    def encode(self, segment: Segment) -> list[int]:
+        return self._encode(segment, opens=False)
+
+    def _encode(self, segment: Segment, *, opens: bool) -> list[int]:
+        """llama.cpp always matches user-defined tokens, so literal text is split inside each."""
+        text = segment.text
+        cuts = [each.start() + 1 for each in self._markup.finditer(text) if segment.literal]
+        tokens: list[int] = []
+        for start, end in pairwise([0, *cuts, len(text)]):
+            tokens += self._run(text[start:end], not segment.literal, opens=opens and not start)
+        return tokens
+
+    def _run(self, text: str, control: bool, *, opens: bool) -> list[int]:
+        """SentencePiece puts a space before any text. A leading line break takes it instead."""
+        if self._adds_space and not opens:
+            tokens = self._model.tokenize("\n" + text, control=control)
+            if tokens[: len(self._line_break)] == self._line_break:
+                return tokens[len(self._line_break) :]
+        return self._model.tokenize(text, control=control)
+
+
+def _is_markup(text: str, template: str) -> bool:
+    """Such as <think>. Other user-defined tokens, such as runs of spaces or <table>, are text."""
+    return len(text) > 2 and text[0] in "<[" and text in template
