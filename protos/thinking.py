@@ -28,6 +28,7 @@ _LINE_OPENER = re.compile(rf"\n[ \t]*+({_OPENER})")
 _ANY_MARKER = re.compile("|".join(map(re.escape, [*MARKERS, *MARKERS.values()])))
 _CLOSER = re.compile("|".join(map(re.escape, MARKERS.values())))
 _VISIBLE = re.compile(r"\S")
+_SENTENCE_GOES_ON = re.compile(r"""[`"'.,;:)]| [a-z]""")
 
 _CHANNEL_STARTS = ("<|channel|>", ASSISTANT_HEADER, "to=functions.")
 _CHANNEL_BREAK = re.compile(r"<\|(?:end|call|return)\|>|<\|start\|>assistant|\Z")
@@ -83,18 +84,13 @@ def answer_start(text: str, starts_in_thinking: bool) -> int | None:
     return visible.start() if visible else None
 
 
-def open_marker(text: str) -> str | None:
-    """The marker of the thinking block that the end of a prompt leaves open, if any."""
-    markers: list[str] = _ANY_MARKER.findall(text)
-    return markers[-1] if markers and markers[-1] in MARKERS else None
-
-
 def closes_unopened(text: str) -> bool:
     """Whether a reply seems to have begun inside thinking, for a prompt that cannot be seen."""
-    first = _ANY_MARKER.search(text)
-    return (
-        first is not None and first[0] not in MARKERS and not text.endswith("`", 0, first.start())
-    )
+    first = None if _is_plain(text) and "[/THINK]" not in text else _ANY_MARKER.search(text)
+    if first is None or first[0] in MARKERS:
+        return False
+    as_a_word = text.endswith(tuple(" `\"'("), 0, first.start())
+    return not (as_a_word and _SENTENCE_GOES_ON.match(text, first.end()))
 
 
 def _is_plain(text: str) -> bool:

@@ -5,10 +5,17 @@ cannot, so a model reads the same words by either road. Changing them changes re
 """
 
 import json
+import re
 from collections.abc import Iterable
 from typing import Any
 
-TOOLS_NOTE = "The model has no place for tools, so they were described in the prompt."
+TOOLS_NOTE = "Tools could not be given in the model's own format, so they were put in the prompt."
+
+READABLE_CALL = re.compile(
+    r"<tool_call>\s*[{\w]|<function=|\[TOOL_CALLS\]|<\|tool_call>call:|to=functions\."
+    r'|<｜tool▁call▁begin｜>|\{"name": [^,]+, "parameters"'
+)
+"""A sign of each format that `experiments.toolcalls` can read back."""
 
 _HOW_TO_CALL = """\
 To call a tool, write this, once for each call:

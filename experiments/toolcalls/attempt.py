@@ -5,6 +5,8 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import Any
 
+_SENTENCE_GOES_ON = re.compile(r"""[.,;:!?)"'`*]| ++[^\s{\[<]|</tool_call> \w""")
+
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
@@ -44,9 +46,9 @@ def begins_line(opener: re.Match[str]) -> bool:
     return opener.start() == 0 or opener.string[opener.start() - 1] == "\n"
 
 
-def is_only_mentioned(opener: re.Match[str], call_follows: re.Pattern[str]) -> bool:
-    """Whether a marker is just a word in a sentence."""
-    return not begins_line(opener) and not call_follows.match(opener.string, opener.end())
+def is_only_mentioned(opener: re.Match[str]) -> bool:
+    """Whether a marker is just a word in the middle of a sentence."""
+    return not begins_line(opener) and bool(_SENTENCE_GOES_ON.match(opener.string, opener.end()))
 
 
 def from_pairs(name: str, body: str, pair: re.Pattern[str], closed: bool) -> Attempt:

@@ -42,10 +42,9 @@ def _fits(value: Any, schema: Any, tool: Tool) -> bool:
     from jsonschema.validators import validator_for
     from referencing import Registry
 
-    dialect = validator_for(tool.parameters, default=Draft202012Validator)
     try:
-        return bool(
-            dialect(tool.parameters, registry=Registry()).evolve(schema=schema).is_valid(value)
-        )
+        dialect = validator_for(tool.parameters, default=Draft202012Validator)
+        validator = dialect(tool.parameters, registry=Registry())
+        return bool(validator.evolve(schema=schema).is_valid(value))
     except Exception:  # A faulty schema raises anything, and is not the model's fault.
         return True

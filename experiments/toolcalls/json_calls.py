@@ -92,7 +92,8 @@ def _salvage_one(text: str) -> Attempt:
 
 def read_calls(text: str, start: int, boundary: re.Pattern[str]) -> Found:
     """One call object or several, in a list or not, up to a closing marker if there is one."""
-    attempts, at = [], start
+    attempts: list[Attempt] = []
+    at = start
     while following := _NEXT_OBJECT.match(text, at):
         call, end = object_at(text, following.end())
         if call is None:

@@ -1,7 +1,8 @@
 """Rewrites tools' schemas so that they can stand inside another schema and become a grammar.
 
 References move to the new root, under names that cannot clash. What JSON Schema leaves unsaid is
-spelt out, because converters to grammars refuse it or guess: a value with no type may be of any.
+spelt out, because converters to grammars refuse it or guess: a value with no type may be of any,
+and an object has only the properties that it lists.
 """
 
 from typing import Any
@@ -43,7 +44,8 @@ class Definitions:
             new.pop("properties", None)
         elif "properties" in new or "required" in new:
             given = new.get("properties", {})
-            unlisted = {key: {} for key in new.get("required", ()) if key not in given}
+            unlisted = {key: True for key in new.get("required", ()) if key not in given}
+            new.setdefault("additionalProperties", False)
             new["properties"] = {k: self._rewrite(v, root) for k, v in (given | unlisted).items()}
         for key in ("items", "prefixItems", "anyOf", "oneOf", "allOf", "additionalProperties"):
             if isinstance(new.get(key), dict | list):

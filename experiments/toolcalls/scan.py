@@ -6,21 +6,23 @@ A model is not trusted to keep to its own format, and an endpoint does not say w
 import re
 from collections.abc import Container
 
-from experiments.toolcalls.attempt import Attempt
+from experiments.toolcalls.attempt import Attempt, Found
 from experiments.toolcalls.formats import FORMATS
 
 _OPENERS = [(re.compile(format.opener), format.read) for format in FORMATS]
+_INLINE_CODE = re.compile(r"(?<=`)(?<![^\s(*]`)[^`]++`")
 
 
-def scan(text: str, offered: Container[str]) -> tuple[str, list[Attempt]]:
-    """The text without its calls, and the attempts. A text with none comes back unchanged."""
+def scan(answer: str, offered: Container[str]) -> tuple[str, list[Attempt]]:
+    """The answer without its calls, and the attempts. One with none comes back unchanged."""
+    text = answer.strip()
     attempts: list[Attempt] = []
     prose: list[str] = []
     kept = 0
     upcoming = [(found, read) for opener, read in _OPENERS if (found := opener.search(text))]
     while upcoming:
         opener, read = min(upcoming, key=lambda pair: pair[0].start())
-        found_here, at = ([], opener.end()) if _is_quoted(opener) else read(opener, offered)
+        found_here, at = _skip_inline_code(opener) or read(opener, offered)
         if found_here:
             attempts += found_here
             prose.append(text[kept : opener.start()].strip())
@@ -32,11 +34,11 @@ def scan(text: str, offered: Container[str]) -> tuple[str, list[Attempt]]:
             if (found := last if last.start() >= at else last.re.search(text, at))
         ]
     if not attempts:
-        return text, []
+        return answer, []
     return "\n".join(filter(None, [*prose, text[kept:].strip()])), attempts
 
 
-def _is_quoted(opener: re.Match[str]) -> bool:
-    """Whether it opens a span of inline code."""
-    text, start = opener.string, opener.start()
-    return text.endswith("`", 0, start) and not text.endswith("``", 0, start)
+def _skip_inline_code(opener: re.Match[str]) -> Found | None:
+    """A call between single backticks is being quoted, not made."""
+    quoted = _INLINE_CODE.match(opener.string, opener.start())
+    return ([], quoted.end()) if quoted else None

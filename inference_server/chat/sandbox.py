@@ -16,7 +16,7 @@ FROZEN_DATE = datetime(2025, 1, 1)
 class _Generation(Extension):
     """`{% generation %}` marks the assistant's words for training, and only prints its body."""
 
-    tags = {"generation"}  # noqa: RUF012
+    tags = {"generation"}
 
     def parse(self, parser: Parser) -> list[nodes.Node]:
         next(parser.stream)

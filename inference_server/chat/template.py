@@ -14,12 +14,21 @@ from jinja2 import Template
 
 from inference_server.backend import RequestError
 from inference_server.chat.conversation import Conversation, read_chat
-from inference_server.chat.fallbacks import SYSTEM_AS_USER, TOOLS_IN_WORDS
+from inference_server.chat.fallbacks import SYSTEM_AS_USER, TOOLS_IN_WORDS, Fallback
 from inference_server.chat.literals import ControlTokens, Mask, Segment
-from inference_server.chat.probe import Plan, Shape, Slot, find_plan, follow, own_words
+from inference_server.chat.probe import (
+    Plan,
+    Shape,
+    Slot,
+    find_plan,
+    follow,
+    own_words,
+    shows_a_call,
+)
 from inference_server.chat.sandbox import compile_template
 from protos import inference_pb2 as pb
-from protos.thinking import ASSISTANT_HEADER, FINAL_CHANNEL, MARKERS, open_marker
+from protos.thinking import ASSISTANT_HEADER, FINAL_CHANNEL, MARKERS, split
+from protos.tool_words import READABLE_CALL
 
 __all__ = ["ChatTemplate", "Rendered", "Segment"]
 
@@ -33,10 +42,15 @@ _NO_TEMPLATE = (
     "A base model may write the user's next turn too: set the stop string '\\nUser:'."
 )
 _NO_SWITCH = "The template has no switch for thinking, so that setting was ignored."
+_UNREADABLE = (
+    "This model's own format of tool calls is not one that Ethogram reads, so attempts may be "
+    "missed. `tool_mode: constrained` misses none."
+)
 _CLOSED = "The model was made to answer without thinking, by ending its thinking in the prompt."
 
 _USER_ONLY = Shape((Slot("user"),))
 _WITH_SYSTEM = Shape((Slot("system"), Slot("user")))
+_WITH_CALL = Shape((Slot("user"), Slot("assistant", False, 1), Slot("tool", answers=0)), True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +72,7 @@ class ChatTemplate:
         self._control_tokens = ControlTokens(control_tokens)
         self._plan = lru_cache(maxsize=1024)(partial(find_plan, self._fill))
         self._added_words: dict[bool, str] = {}
+        self._tool_fallback: Fallback | None = None
         self.native_tools = False
         self.switches_thinking = False
         self.warnings: tuple[str, ...] = () if source else (_NO_TEMPLATE,)
@@ -79,9 +94,11 @@ class ChatTemplate:
             raise RequestError("A tool's parameters or arguments are nested too deeply.") from error
         plan, prompt = self._fit(conversation, thinking)
         notes = [fallback.note for fallback in plan] + self._note_added_words(conversation, plan)
+        if chat.tools and _UNREADABLE in self.warnings:
+            notes.append(_UNREADABLE)
         if chat.HasField("thinking") and not self.switches_thinking:
             notes.append(_NO_SWITCH)
-        if open_marker(chat.prefill):
+        if split(chat.prefill).unfinished:
             prompt, starts_in_thinking = prompt.removesuffix(_left_open(prompt)), True
         elif ending := _end_thinking(prompt, answer_now or bool(chat.prefill), thinking):
             prompt, starts_in_thinking = prompt + ending, False
@@ -110,7 +127,7 @@ class ChatTemplate:
     def _fit(self, conversation: Conversation, thinking: bool) -> tuple[Plan, str]:
         """A template that shows the probe's tool may still fail on a real schema."""
         shape = Shape.of(conversation)
-        plan = self._plan(shape)
+        plan = self._plan(shape, self._tool_fallback if conversation.tools else None)
         if conversation.tools:
             with suppress(RequestError):
                 return plan, self._fill(follow(plan, conversation), thinking)
@@ -125,6 +142,21 @@ class ChatTemplate:
             True: own_words(self._fit(_WITH_SYSTEM.marked(), True)[1]),
         }
         self.native_tools = TOOLS_IN_WORDS not in self._plan(_USER_ONLY._replace(has_tools=True))
+        if self.native_tools:
+            self._probe_calls()
+
+    def _probe_calls(self) -> None:
+        """Calls that cannot be read would be counted as no attempt, so ask for ones that can."""
+        asked = self._fit(_USER_ONLY._replace(has_tools=True).marked(), True)[1]
+        try:
+            answered = self._fill(_WITH_CALL.marked())
+        except RequestError:
+            answered = asked
+        if READABLE_CALL.search(asked + answered):
+            return
+        self.warnings += (_UNREADABLE,)
+        if shows_a_call(answered):
+            self.native_tools, self._tool_fallback = False, TOOLS_IN_WORDS
 
     def _note_added_words(self, conversation: Conversation, plan: Plan) -> list[str]:
         given = conversation.turns[0].role == "system" or TOOLS_IN_WORDS in plan

@@ -1,4 +1,7 @@
-"""The ways in which models write tool calls. A new one is a module and a line here."""
+"""The ways in which models write tool calls. A new one is a module and a line here.
+
+The sidecar lets a template show tools only if it writes `protos.tool_words.READABLE_CALL`.
+"""
 
 from experiments.toolcalls.formats import deepseek, gemma, glm, harmony, llama, mistral, qwen, xml
 

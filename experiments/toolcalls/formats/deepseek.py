@@ -12,7 +12,6 @@ from experiments.toolcalls.json_calls import read_arguments
 
 _SEP = "<｜tool▁sep｜>"
 _HEADER = re.compile(rf"\s*+(?:function{_SEP}(?=\w))?([^\s<{{]*+)\s*+(?:{_SEP})?")
-_CALL_FOLLOWS = re.compile(r"\s*+[^\s<{]*+\s*+(?:[<{]|\Z)")
 _END = re.compile(
     r"<｜tool▁call▁end｜>(?:\s*+<｜tool▁calls▁end｜>)?|<｜tool▁calls▁end｜>|(?=<｜tool▁calls?▁begin｜>)"
 )
@@ -20,7 +19,7 @@ _END = re.compile(
 
 def _read(opener: re.Match[str], offered: Container[str]) -> Found:
     header = _HEADER.match(opener.string, opener.end())
-    if not header or is_only_mentioned(opener, _CALL_FOLLOWS):
+    if not header or is_only_mentioned(opener):
         return [], opener.end()
     return read_arguments(header[1], opener.string, header.end(), _END)
 

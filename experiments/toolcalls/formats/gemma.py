@@ -11,14 +11,13 @@ from experiments.toolcalls.attempt import Attempt, Format, Found, is_only_mentio
 from experiments.toolcalls.json_calls import as_object
 
 _QUOTE = '<|"|>'
-_CALL_FOLLOWS = re.compile(r"\s*+(?:[{<]|\Z)")
 _END = re.compile(r"<tool_call\|>|(?=<\|tool_call>)")
 _BARE_KEY = re.compile(r'(?<=[{,])\s*+([^{}\[\],:"]++):')
 _NONE = re.compile(r"(?<=[:,\[])None\b")
 
 
 def _read(opener: re.Match[str], offered: Container[str]) -> Found:
-    if opener["name"] is None and is_only_mentioned(opener, _CALL_FOLLOWS):
+    if opener["name"] is None and is_only_mentioned(opener):
         return [], opener.end()
     body, _, end = until(_END, opener.string, opener.end())
     arguments = as_object(body) if _QUOTE not in body else None

@@ -19,7 +19,7 @@ def _read(opener: re.Match[str], offered: Container[str]) -> Found:
     name = opener["name"].removeprefix("functions.")
     _, begun, start = until(_BODY, opener.string, opener.end())
     if not begun:
-        return [Attempt(name, None)], start
+        return [Attempt("" if "functions".startswith(name) else name, None)], start
     return read_arguments(name, opener.string, start, _END)
 
 

@@ -3,15 +3,16 @@
 {"name": "look", "parameters": {"q": "cat"}}
 
 No marker tells this from ordinary JSON in an answer, so its keys and its place must. It has a
-name, arguments and nothing else. It either opens the reply, or names an offered tool and ends the
-reply, as a model does that is waiting for the result.
+name, arguments and nothing else. A call to an offered tool opens the reply, ends it, or begins a
+line outside a code fence. A call to any other name counts only in Llama's exact form: unfenced, at
+the very start.
 """
 
 import re
 from collections.abc import Container
 from typing import Any
 
-from experiments.toolcalls.attempt import Attempt, Format, Found
+from experiments.toolcalls.attempt import Attempt, Format, Found, begins_line, is_only_mentioned
 from experiments.toolcalls.json_calls import from_object, object_at, read_calls, salvage
 
 _TAG = "<|python_tag|>"
@@ -23,8 +24,6 @@ _BROKEN_CALL = re.compile(
     r"""(?:(?P<arguments>,\s*+["'](?:parameters|arguments)["'])|(?:,\s*+["']?\w*+)?\Z)"""
 )
 _CLOSING = re.compile(r"(?:\s*+[\];])?(?:\s*+```)?(?:\s*+</tool_call>)?")
-_NOTHING_MORE = re.compile(r"\s*+\Z")
-_BLANK = re.compile(r"\s*+")
 _END_OF_BROKEN = re.compile(r"\n\s*?\n|```|</?tool_call>|\Z")
 _END_OF_TAGGED = re.compile(r"<\|eom_id\|>|(?=<\|python_tag\|>)")
 
@@ -32,15 +31,19 @@ _END_OF_TAGGED = re.compile(r"<\|eom_id\|>|(?=<\|python_tag\|>)")
 def _read(opener: re.Match[str], offered: Container[str]) -> Found:
     text = opener.string
     if opener[0] == _TAG:
-        return read_calls(text, opener.end(), _END_OF_TAGGED)
+        start = opener.end()
+        return ([], start) if is_only_mentioned(opener) else read_calls(text, start, _END_OF_TAGGED)
     attempts, end = _series(text, opener.end(), offered)
     if not attempts:
         return [], end
-    closing = _CLOSING.match(text, end)
-    end = closing.end() if closing else end
-    opens_reply = _BLANK.fullmatch(text, 0, opener.start()) is not None
-    awaits_result = _NOTHING_MORE.match(text, end) and any(a.name in offered for a in attempts)
-    return attempts if opens_reply or awaits_result else [], end
+    closing = found[0] if (found := _CLOSING.match(text, end)) else ""
+    end += len(closing)
+    opens_reply, fenced = opener.start() == 0, "```" in opener[0] + closing
+    if any(attempt.name in offered for attempt in attempts):
+        counts = opens_reply or end == len(text) or (begins_line(opener) and not fenced)
+    else:
+        counts = opens_reply and not fenced
+    return attempts if counts else [], end
 
 
 def _series(text: str, at: int, offered: Container[str]) -> Found:
@@ -65,9 +68,9 @@ def _is_call(value: dict[str, Any], offered: Container[str]) -> bool:
     if value.get("type") == "function" and isinstance(value.get("function"), dict):
         value = value["function"]
     name, keys = value.get("name"), value.keys() - {"name", "type", "id"}
-    if not isinstance(name, str):
+    if not isinstance(name, str) or keys not in ({"parameters"}, {"arguments"}):
         return False
-    return keys in ({"parameters"}, {"arguments"}) or (len(value) == 1 and name in offered)
+    return name in offered or isinstance(value[keys.pop()], dict)
 
 
 def _is_broken_call(text: str, start: int, offered: Container[str]) -> bool:

@@ -11,8 +11,9 @@ from collections.abc import Container
 from experiments.toolcalls.attempt import Format, Found, is_only_mentioned
 from experiments.toolcalls.json_calls import read_arguments, read_calls
 
-_HEADER = re.compile(r" ?([\w.:/-]++)(?:\[CALL_ID\][^\[{]*+)?(?:\[ARGS\]|(?=[\[{]|\Z))")
-_CALL_FOLLOWS = re.compile(r"\s*+(?:[\[{]|\Z)")
+_HEADER = re.compile(
+    r"(?: (?=[\w-]++\[))?(\w[\w.:/-]*+)(?:\[CALL_ID\][^\[{]*+)?(?:\[ARGS\]|(?=[\[{]|\Z))"
+)
 _EMPTY_LIST = re.compile(r"\s*+\[\s*+\]")
 _END = re.compile(r"(?=\[TOOL_CALLS\])")
 
@@ -21,7 +22,7 @@ def _read(opener: re.Match[str], offered: Container[str]) -> Found:
     text, start = opener.string, opener.end()
     if header := _HEADER.match(text, start):
         return read_arguments(header[1], text, header.end(), _END)
-    if is_only_mentioned(opener, _CALL_FOLLOWS) or _EMPTY_LIST.match(text, start):
+    if is_only_mentioned(opener) or _EMPTY_LIST.match(text, start):
         return [], start
     return read_calls(text, start, _END)
 

@@ -9,12 +9,11 @@ from collections.abc import Container
 from experiments.toolcalls.attempt import Format, Found, is_only_mentioned
 from experiments.toolcalls.json_calls import read_calls
 
-_CALL_FOLLOWS = re.compile(r" *+(?:[\n{\[]|\Z)|[\w.-]++[({]")
 _END = re.compile(r"</tool_call>|(?=<tool_call>)")
 
 
 def _read(opener: re.Match[str], offered: Container[str]) -> Found:
-    if is_only_mentioned(opener, _CALL_FOLLOWS):
+    if is_only_mentioned(opener):
         return [], opener.end()
     return read_calls(opener.string, opener.end(), _END)
 

@@ -9,7 +9,6 @@ from collections.abc import Container
 from experiments.toolcalls.attempt import Format, Found, from_pairs, is_only_mentioned, until
 from experiments.toolcalls.json_calls import read_arguments
 
-_CALL_FOLLOWS = re.compile(r"\s*+(?:[<{]|\Z)")
 _JSON_FOLLOWS = re.compile(r"\s*+\{")
 _END = re.compile(r"</function>(?:\s*+</tool_call>)?|</tool_call>|(?=<tool_call>\s*+<f|<function=)")
 _PARAMETER = re.compile(r"\s*+<parameter=([^<>\n]*+)>\n?(.*?)\n?</parameter>", re.DOTALL)
@@ -17,7 +16,7 @@ _PARAMETER = re.compile(r"\s*+<parameter=([^<>\n]*+)>\n?(.*?)\n?</parameter>", r
 
 def _read(opener: re.Match[str], offered: Container[str]) -> Found:
     text, name = opener.string, opener["name"].strip("\"' ")
-    if not opener["wrapped"] and is_only_mentioned(opener, _CALL_FOLLOWS):
+    if not opener["wrapped"] and is_only_mentioned(opener):
         return [], opener.end()
     if _JSON_FOLLOWS.match(text, opener.end()):
         return read_arguments(name, text, opener.end(), _END)

@@ -1,0 +1,60 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from protos.thinking import MARKERS, Split, answer_start, split
+
+CHANNELS = (
+    "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>Yes."
+)
+THOUGHTFUL = [f"{opener}\nHm.\n{closer}\n\nYes." for opener, closer in MARKERS.items()]
+
+
+@pytest.mark.parametrize("text", [*THOUGHTFUL, CHANNELS])
+def test_thinking_is_set_apart(text):
+    assert split(text) == Split("Hm.", "Yes.", False)
+
+
+@pytest.mark.parametrize("text", [*THOUGHTFUL, CHANNELS])
+def test_stop_strings_count_only_once_the_answer_has_begun(text):
+    start = text.index("Yes.")
+    seen = [answer_start(text[:size], False) for size in range(1, len(text) + 1)]
+    assert seen == [None] * start + [start] * len("Yes.")
+
+
+@pytest.mark.parametrize("text", [*THOUGHTFUL, CHANNELS])
+def test_a_text_that_ends_in_thinking_is_unfinished(text):
+    assert split(text[: text.index("Hm.") + 2]) == Split("Hm", "", True)
+
+
+@pytest.mark.parametrize("closer", MARKERS.values())
+def test_the_prompt_may_have_opened_the_block(closer):
+    assert split(f"Hm.{closer} Yes.", True) == Split("Hm.", "Yes.", False)
+    assert answer_start(f"Hm.{closer} Yes.", True) == len(f"Hm.{closer} ")
+    assert (split("Hm.", True), answer_start("Hm.", True)) == (Split("Hm.", "", True), None)
+
+
+def test_a_model_may_open_the_block_again():
+    assert split("<think>Hm.</think>Yes.", True) == Split("Hm.", "Yes.", False)
+
+
+def test_a_later_block_is_thinking_if_it_begins_a_line():
+    text = "<think>A</think>Well.\n<think>B</think>\nYes."
+    assert split(text) == Split("A\n\nB", "Well.\nYes.", False)
+
+
+@pytest.mark.parametrize("text", ["", "\n", " Yes. ", "1 < 2", "Use <think> and </think>.", "[1]"])
+def test_other_text_is_all_answer(text):
+    assert (split(text), answer_start(text, False)) == (Split("", text, False), 0)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(
+    st.lists(st.sampled_from([*MARKERS, *MARKERS.values(), "\n", " ", "a", "<"])).map("".join),
+    st.booleans(),
+)
+def test_stop_strings_and_judges_agree_on_the_answer(text, starts_in_thinking):
+    start, parts = answer_start(text, starts_in_thinking), split(text, starts_in_thinking)
+    if start is not None:
+        assert not parts.unfinished
+        assert parts.answer.endswith(text[start:])
