@@ -2,13 +2,29 @@ PYTHON ?= python3
 BIN := .venv/bin
 STUBS ?= .
 
-.PHONY: run install test lint protos check-protos lock bench
+# `make install DEVICE=cpu` (or cuda, metal) overrides the detection until `DEVICE=auto`.
+DEVICE := $(or $(shell cat .venv/device 2>/dev/null),auto)
+BUILD_FOR := $(shell sh scripts/device.sh $(DEVICE))
+ifeq ($(BUILD_FOR),)
+$(error DEVICE should be auto, cpu, cuda or metal)
+endif
+# uv keeps a built wheel for each set of config settings, but not for each CMAKE_ARGS.
+BUILD_FLAGS_cuda := --config-settings-package llama-cpp-python:cmake.define.GGML_CUDA=ON
+BUILD_FLAGS_metal := --config-settings-package llama-cpp-python:cmake.define.GGML_METAL=ON
+ifneq ($(BUILD_FOR),$(or $(shell cat .venv/installed 2>/dev/null),cpu))
+REBUILD := --reinstall-package llama-cpp-python
+.PHONY: .venv/installed
+endif
+export PATH := $(PATH):$(or $(CUDA_HOME),/usr/local/cuda)/bin
+
+.PHONY: run install test-tools test lint protos check-protos lock bench
 
 run: install ## Fetch the starter model, start the sidecar and open the console
 	$(BIN)/ethogram models pull smollm2-360m
 	$(BIN)/ethogram console
 
 install: .venv/installed ## Create .venv with the ethogram command
+	@echo $(DEVICE) > .venv/device
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Ethogram needs Python 3.11 or later: make PYTHON=python3.11")'
@@ -16,12 +32,15 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet uv
 
 .venv/installed: pyproject.toml requirements.lock | $(BIN)/uv
-	@echo "The first install compiles llama.cpp, which takes several minutes."
+	@echo "The first install compiles llama.cpp for $(BUILD_FOR), which takes several minutes."
 	CMAKE_ARGS="-DLLAVA_BUILD=OFF $(CMAKE_ARGS)" $(BIN)/uv pip install --python $(BIN)/python \
-		--constraint requirements.lock --editable '.[dev]'
-	@touch $@
+		--constraint requirements.lock --editable '.[dev]' $(BUILD_FLAGS_$(BUILD_FOR)) $(REBUILD)
+	@echo $(BUILD_FOR) > $@
 
-test: install ## Run the tests
+test-tools: install ## Get Chromium and grpcurl, or say how to
+	@sh scripts/test-tools.sh
+
+test: test-tools ## Run the tests
 	$(BIN)/pytest
 
 lint: install ## Check style, types and the arrows between packages

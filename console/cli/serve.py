@@ -1,0 +1,85 @@
+"""`ethogram serve`: finds the model files, then becomes the sidecar's process."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from experiments.errors import EthogramError
+
+GB = 1 << 30
+
+
+def serve(
+    host: Annotated[
+        str, Option(help="Any address but loopback needs a token in ETHOGRAM_TOKEN.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes a free port.")] = 50051,
+    model: Annotated[
+        list[str] | None, Option(metavar="REF", help="Offer this model to callers. Repeatable.")
+    ] = None,
+    models: Annotated[Path | None, Option(metavar="FILE", help="The models.yaml to use.")] = None,
+    context_window: Annotated[
+        int | None, Option(min=1, max=2**31 - 1, help="Tokens for one prompt and its reply.")
+    ] = None,
+    exact: Annotated[
+        bool, Option("--exact", help="Give up speed, where that is what exact replay takes.")
+    ] = False,
+    memory_budget: Annotated[
+        float | None, Option(metavar="GB", help="What resident models may take in all.")
+    ] = None,
+    gpu_layers: Annotated[
+        int | None, Option(min=0, help="Offload no more than this many layers.")
+    ] = None,
+    threads: Annotated[int | None, Option(min=1, max=512, help="Default: one a core.")] = None,
+    tls_cert: Annotated[Path | None, Option(help="Serve TLS with this PEM certificate.")] = None,
+    tls_key: Annotated[Path | None, Option(help="The certificate's private key.")] = None,
+) -> None:
+    """Run the sidecar alone, for this workspace's commands and for other tools."""
+    from experiments import settings, workspace
+    from experiments.providers.sidecar_process import COMMAND, announcement_path
+    from protos.channel import TOKEN_VARIABLE, token_fault
+
+    token = settings.secret(TOKEN_VARIABLE)
+    if fault := token_fault(host, token):
+        raise EthogramError(fault)
+    if bool(tls_cert) != bool(tls_key):
+        raise EthogramError("TLS needs both --tls-cert and --tls-key.")
+    if memory_budget is not None and not 1 <= memory_budget * GB < 2**63:
+        raise EthogramError("--memory-budget should be a positive number of GB.")
+    values = {
+        "host": host,
+        "port": port,
+        "memory-budget": memory_budget and int(memory_budget * GB),
+        "gpu-layers": gpu_layers,
+        "threads": threads,
+        "tls-cert": tls_cert,
+        "tls-key": tls_key,
+        "announce": announcement_path(workspace.home()),
+    }
+    flags = [f"--{name}={value}" for name, value in values.items() if value is not None]
+    flags += _model_flags(model or [], models, context_window) + ["--exact"] * exact
+    sys.stdout.flush()
+    os.execve(COMMAND[0], [*COMMAND, *flags], os.environ | {TOKEN_VARIABLE: token or ""})
+
+
+def _model_flags(refs: list[str], models_file: Path | None, window: int | None) -> list[str]:
+    from experiments.models.files import fetch
+    from experiments.models.refs import resolve
+    from experiments.providers.sidecar import GgufEntry
+
+    entries: dict[str, GgufEntry] = {}
+    for ref in refs:
+        name, entry = resolve(ref, models_file=models_file)
+        if not isinstance(entry, GgufEntry):
+            raise EthogramError(f"The sidecar serves model files, and '{ref}' is not one.")
+        if entries.setdefault(name, entry) != entry:
+            raise EthogramError(f"Two models would be named '{name}'. Name them in models.yaml.")
+        if "=" in name:
+            raise EthogramError(f"'{name}' has an equals sign. Give it a name in models.yaml.")
+    windows = {name: window or entry.context_window or 0 for name, entry in entries.items()}
+    listed = [f"--model={name}={fetch(entry.model)}" for name, entry in entries.items()]
+    return [*listed, f"--windows={json.dumps(windows)}"]

@@ -1,0 +1,124 @@
+"""A model file on the workspace's sidecar, which is replaced if it dies.
+
+Most deaths have nothing to do with a request, so what was under way is simply sent again. If that
+dies too, or if only one request was under way, the rest is tried on a private sidecar, in halves,
+until a request is found that kills one by itself. Only that request fails: on a private sidecar
+nobody else's request can be the cause, and nobody else's work is lost.
+"""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from experiments.calls import Call, Request
+from experiments.errors import EthogramError
+from experiments.providers import sidecar_messages as messages
+from experiments.providers.provider import Answers, Tuning
+from experiments.providers.sidecar_messages import Group
+from experiments.providers.sidecar_process import log_path, workspace_sidecar
+from experiments.providers.sidecar_session import LANES, Closed, Lost, Session, fail
+from protos import inference_pb2 as pb
+from protos.announcement import Announcement
+from protos.client import Client
+
+LOAD_ATTEMPTS = 3
+
+_one_private_sidecar = threading.Lock()
+
+
+class LocalProvider:
+    lanes = LANES
+
+    def __init__(self, path: Path, context_window: int | None, tuning: Tuning) -> None:
+        self.batch_size = tuning.batch_size
+        self._path = path
+        wanted = pb.LoadModelRequest(
+            path=str(path.absolute()), context_window=context_window or 0, exact=tuning.exact
+        )
+        self._session = Session(path.stem, wanted)
+        self._killers: set[Request] = set()
+        with ExitStack() as held:
+            self._sidecar = held.enter_context(workspace_sidecar())
+            held.callback(self._session.close)
+            self.facts = messages.facts(self._load())
+            self._held = held.pop_all()
+
+    def generate(self, calls: Sequence[Call]) -> Iterator[Answers]:
+        groups = messages.grouped(calls)
+        with suppress(Closed):
+            if known := [group for group in groups if group.request in self._killers]:
+                yield fail(known, self._verdict())
+            yield from self._try_shared(groups)
+            if len(_unanswered(groups)) > 1:
+                yield from self._try_shared(groups)
+            if _unanswered(groups):
+                with _one_private_sidecar:
+                    yield from self._isolate(_unanswered(groups))
+
+    def close(self) -> None:
+        self._held.close()
+
+    def _load(self) -> pb.ModelInfo:
+        for _ in range(LOAD_ATTEMPTS):
+            with self._shared() as client:
+                return self._session.load(client)
+        raise self._unloadable()
+
+    def _try_shared(self, groups: list[Group]) -> Iterator[Answers]:
+        """A sidecar that had gone before the calls were sent says nothing about them."""
+        self._load()
+        with self._shared() as client:
+            yield from self._session.attempt(client, groups)
+
+    @contextmanager
+    def _shared(self) -> Iterator[Client]:
+        """Losing the sidecar ends the block, and the next block gets another."""
+        self._session.pause(0)
+        sidecar = self._sidecar.find()
+        try:
+            with self._connected(sidecar) as client:
+                yield client
+        except Lost:
+            self._sidecar.doubt(sidecar)
+
+    def _isolate(self, groups: list[Group]) -> Iterator[Answers]:
+        suspects = [groups]
+        while suspects:
+            with self._private() as client, suppress(Lost):
+                while suspects:
+                    yield from self._session.attempt(client, suspects[-1])
+                    suspects.pop()
+                return
+            present = _unanswered(suspects.pop())
+            if len(present) == 1:
+                self._killers.add(present[0].request)
+                yield fail(present, self._verdict())
+            elif present:
+                middle = len(present) // 2
+                suspects += [present[middle:], present[:middle]]
+
+    @contextmanager
+    def _private(self) -> Iterator[Client]:
+        self._session.pause(0)
+        with self._sidecar.private() as sidecar, self._connected(sidecar) as client:
+            try:
+                self._session.load(client)
+            except Lost:
+                raise self._unloadable() from None
+            yield client
+
+    def _connected(self, sidecar: Announcement) -> AbstractContextManager[Client]:
+        return self._session.using(Client(sidecar.address, sidecar.owner_key))
+
+    def _unloadable(self) -> EthogramError:
+        log = log_path(self._sidecar.home)
+        return EthogramError(f"The sidecar died while loading {self._path}. See {log}.")
+
+    def _verdict(self) -> str:
+        log = log_path(self._sidecar.home).name
+        return f"The sidecar died twice on this request. See {log} in the workspace."
+
+
+def _unanswered(groups: list[Group]) -> list[Group]:
+    return [group for group in groups if group.seeds]

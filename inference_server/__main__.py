@@ -1,0 +1,113 @@
+"""The sidecar's process. Users start it with `ethogram serve`, or leave that to a command."""
+
+import argparse
+import asyncio
+import faulthandler
+import json
+import logging
+import os
+import signal
+import ssl
+import sys
+import threading
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NoReturn
+
+from inference_server import machine
+from inference_server.admission import Admission
+from inference_server.backend import RequestError
+from inference_server.delivery import Backlog
+from inference_server.loader import Loader, Wanted
+from inference_server.pool import ModelPool
+from inference_server.server import LOOPBACK, Endpoint, Server
+from protos.channel import TOKEN_VARIABLE, is_loopback
+
+log = logging.getLogger("inference_server")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("python -P -m inference_server", description=__doc__)
+    add = parser.add_argument
+    add("--host", default=LOOPBACK, help=f"any but loopback needs ${TOKEN_VARIABLE}")
+    add("--port", type=int, default=0, help="0 takes a free one")
+    add("--model", action="append", default=[], metavar="NAME=PATH", help="offer this model")
+    add("--windows", type=json.loads, default={}, metavar="JSON", help="context windows by NAME")
+    add("--exact", action="store_true", help="give up speed where exact replay takes that")
+    add("--threads", type=int, default=machine.cores())
+    add("--memory-budget", type=int, metavar="BYTES")
+    add("--gpu-layers", type=int, help="offload no more than this many")
+    add("--tls-cert", type=Path)
+    add("--tls-key", type=Path)
+    add("--announce", type=Path, metavar="FILE", help="write the address and owner key here")
+    add("--lifeline", action="store_true", help="end when standard input closes")
+    return parser.parse_args()
+
+
+def read_tls(key: Path, certificate: Path) -> tuple[bytes, bytes]:
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
+    except OSError as error:
+        raise RequestError(
+            f"{certificate} and {key} are not a PEM certificate and its unencrypted key: "
+            f"{error.strerror}."
+        ) from None
+    return key.read_bytes(), certificate.read_bytes()
+
+
+async def load_listed(pool: ModelPool, arguments: argparse.Namespace) -> None:
+    for listing in arguments.model:
+        name, _, path = listing.partition("=")
+        wanted = Wanted(Path(path).absolute(), arguments.windows.get(name, 0), arguments.exact)
+        model = await pool.add_listed(name, wanted)
+        async with pool.lease(model):
+            for warning in model.info().warnings:
+                log.warning("Warning for %s: %s", name, warning)
+
+
+async def serve(arguments: argparse.Namespace, loader: Loader) -> None:
+    tls = read_tls(arguments.tls_key, arguments.tls_cert) if arguments.tls_cert else None
+    endpoint = Endpoint(arguments.host, arguments.port, os.environ.get(TOKEN_VARIABLE), tls)
+    if not tls and not is_loopback(endpoint.host):
+        log.warning("Warning: without TLS, the token and prompts cross the network unencrypted.")
+    pool = ModelPool(loader)
+    server = Server(pool, endpoint, Admission(), Backlog())
+    await load_listed(pool, arguments)
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    async with server.running():
+        with ExitStack() as cleanup:
+            if arguments.announce:
+                server.announcement.write(arguments.announce)
+                cleanup.callback(server.announcement.withdraw, arguments.announce)
+            print(f"Listening on {server.address}", flush=True)
+            await stop.wait()
+
+
+def end_with_standard_input() -> None:
+    """The system closes a process's pipes however it ends, `kill -9` included."""
+    while os.read(0, 1):
+        pass
+    os._exit(0)
+
+
+def main(loader_type: type[Loader] = Loader) -> NoReturn:
+    """Ends without joining threads: nothing here needs saving, and one may be in a long load."""
+    arguments = parse_arguments()
+    faulthandler.enable()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%F %T")
+    if arguments.lifeline:
+        threading.Thread(target=end_with_standard_input, daemon=True).start()
+    loader = loader_type(arguments.threads, arguments.memory_budget, arguments.gpu_layers)
+    try:
+        asyncio.new_event_loop().run_until_complete(serve(arguments, loader))
+    except RequestError as error:
+        print(f"Error: {error}", file=sys.stderr, flush=True)
+        os._exit(2)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,54 @@
+"""Who may call, and who is the owner.
+
+The owner key never leaves the owner's private file, and only its holder may name a path. Health
+checks are open to all, since load balancers send no token.
+"""
+
+import hmac
+import secrets
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any
+
+import grpc
+
+from protos.channel import authorization
+
+Metadata = Iterable[tuple[str, str | bytes]] | None
+HEALTH_METHODS = "/grpc.health.v1.Health/"
+
+
+class Access(grpc.aio.ServerInterceptor):
+    def __init__(self, token: str | None) -> None:
+        self._token = token
+        self.owner_key = secrets.token_urlsafe(32)
+
+    def is_owner(self, metadata: Metadata) -> bool:
+        return _carries(metadata, self.owner_key)
+
+    def admits(self, metadata: Metadata) -> bool:
+        return not self._token or _carries(metadata, self._token) or self.is_owner(metadata)
+
+    async def intercept_service(
+        self,
+        continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Any]],
+        handler_call_details: grpc.HandlerCallDetails,
+    ) -> Any:
+        call = handler_call_details
+        if call.method.startswith(HEALTH_METHODS) or self.admits(call.invocation_metadata):
+            return await continuation(call)
+        # As a streaming handler, it refuses before any request is parsed.
+        return grpc.stream_stream_rpc_method_handler(_refuse)
+
+
+def _carries(metadata: Metadata, token: str) -> bool:
+    name, expected = authorization(token)
+    return any(
+        hmac.compare_digest(str(value).encode(errors="replace"), expected.encode())
+        for key, value in metadata or ()
+        if key == name
+    )
+
+
+async def _refuse(_: object, context: Any) -> None:
+    message = "This server needs its token, in the header 'authorization: Bearer TOKEN'."
+    await context.abort(grpc.StatusCode.UNAUTHENTICATED, message)

@@ -1,0 +1,1 @@
+"""Pre-GGUF GGML files, which llama.cpp no longer opens, served through ctransformers."""

@@ -1,0 +1,178 @@
+"""The models that a sidecar knows, and which of them are resident.
+
+A model that leaves for lack of memory keeps its name and its plan, and comes back as it was at its
+next use. Everything here runs on the event loop; only slow calls go to threads. Callers must not
+cancel these coroutines, since a load that has begun cannot be stopped.
+"""
+
+import asyncio
+import hashlib
+import logging
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from grpc import StatusCode
+
+from inference_server.backend import Backend, RequestError
+from inference_server.loader import Loader, Plan, Wanted
+from inference_server.placement import Memory
+from protos import inference_pb2 as pb
+
+log = logging.getLogger(__name__)
+
+
+class FileVersion(NamedTuple):
+    path: Path
+    size: int
+    modified: int
+
+    @classmethod
+    def of(cls, path: Path) -> "FileVersion":
+        if not path.is_file():
+            raise RequestError(f"There is no model file at {path}.", StatusCode.NOT_FOUND)
+        status = path.stat()
+        return cls(path.resolve(), status.st_size, status.st_mtime_ns)
+
+
+@dataclass(eq=False)
+class Model:
+    name: str
+    wanted: Wanted
+    file: FileVersion
+    plan: Plan
+    listed: bool
+    """The owner offers it to every caller."""
+    backend: Backend | None = None
+    last_info: pb.ModelInfo | None = None
+    users: int = 0
+    last_used: float = 0.0
+
+    def info(self) -> pb.ModelInfo:
+        info = pb.ModelInfo()
+        if known := self.backend.info() if self.backend else self.last_info:
+            info.CopyFrom(known)
+        info.name, info.loaded = self.name, self.backend is not None
+        info.warnings[:] = map(self.without_path, [*info.warnings, *self.plan.warnings])
+        return info
+
+    def without_path(self, text: str) -> str:
+        return text.replace(str(self.wanted.path), self.name) if self.listed else text
+
+    def is_exact(self) -> bool:
+        """Whether asking for exact replay would change nothing."""
+        return self.wanted.exact or self.info().exact_replay
+
+    def suits(self, wanted: Wanted, window: int) -> bool:
+        """A window that was left to the default may be larger than that."""
+        own = self.plan.context_window
+        fits = own == window if wanted.context_window else own >= window
+        return fits and (self.is_exact() or not wanted.exact)
+
+
+class ModelPool:
+    def __init__(self, loader: Loader) -> None:
+        self._loader = loader
+        self._capacity = loader.capacity()
+        self._by_name: dict[str, Model] = {}
+        self._by_wish: dict[tuple[FileVersion, Wanted], Model] = {}
+        self._changing = asyncio.Lock()
+
+    def models(self, *, as_owner: bool) -> list[Model]:
+        return [model for model in self._by_name.values() if as_owner or model.listed]
+
+    def named(self, name: str, *, as_owner: bool) -> Model:
+        model = self._by_name.get(name)
+        if model and (as_owner or model.listed):
+            return model
+        names = ", ".join(model.name for model in self.models(as_owner=as_owner)) or "none"
+        message = f"No model here is named '{name[:200]}'. The server has: {names}."
+        raise RequestError(message, StatusCode.NOT_FOUND)
+
+    async def add_listed(self, name: str, wanted: Wanted) -> Model:
+        file = FileVersion.of(wanted.path)
+        self._by_name[name] = Model(name, wanted, file, await self._plan(wanted), listed=True)
+        return self._by_name[name]
+
+    async def for_file(self, wanted: Wanted) -> Model:
+        """A known model of this file if its settings suit, so that weights are loaded once."""
+        file = FileVersion.of(wanted.path)
+        if (file, wanted) not in self._by_wish:
+            plan = await self._plan(wanted)
+            suitable = [
+                model
+                for model in self._by_name.values()
+                if model.file == file and model.suits(wanted, plan.context_window)
+            ]
+            if not suitable:
+                digest = hashlib.sha256(repr((file, wanted)).encode()).hexdigest()
+                name = f"{wanted.path.stem}-{digest[:8]}"
+                self._by_name[name] = Model(name, wanted, file, plan, listed=False)
+                suitable = [self._by_name[name]]
+            self._by_wish[file, wanted] = max(suitable, key=lambda model: bool(model.backend))
+        return self._by_wish[file, wanted]
+
+    @asynccontextmanager
+    async def lease(self, model: Model) -> AsyncIterator[Backend]:
+        """The model's backend, which stays resident until the block ends."""
+        model.users += 1
+        try:
+            yield model.backend or await self._load(model)
+        except RequestError as error:
+            raise RequestError(model.without_path(str(error)), error.code) from None
+        finally:
+            model.users -= 1
+            model.last_used = time.monotonic()
+
+    async def unload(self, model: Model) -> None:
+        async with self._changing:
+            if model.users:
+                raise RequestError(f"{model.name} is in use.", StatusCode.FAILED_PRECONDITION)
+            await self._close(model)
+
+    def _resident(self) -> list[Model]:
+        return [model for model in self._by_name.values() if model.backend]
+
+    async def _plan(self, wanted: Wanted) -> Plan:
+        async with self._changing:
+            try:
+                if not self._resident():
+                    self._capacity = await asyncio.to_thread(self._loader.capacity)
+                return await asyncio.to_thread(self._loader.plan, wanted, self._capacity)
+            except OSError as error:
+                raise RequestError(f"Cannot read {wanted.path}: {error.strerror}.") from None
+
+    async def _load(self, model: Model) -> Backend:
+        async with self._changing:
+            if model.backend:
+                return model.backend
+            if FileVersion.of(model.wanted.path) != model.file:
+                message = f"The file of {model.name} has changed since the sidecar first read it."
+                raise RequestError(message, StatusCode.FAILED_PRECONDITION)
+            await self._make_room(model)
+            model.backend = await asyncio.to_thread(model.plan.open)
+            log.info("Loaded %s", model.name)
+            return model.backend
+
+    async def _make_room(self, model: Model) -> None:
+        def need(others: list[Model]) -> Memory:
+            return sum((other.plan.memory for other in others), model.plan.memory)
+
+        while (resident := self._resident()) and not need(resident).fits(self._capacity):
+            busy = [other for other in resident if other.users]
+            if busy and not need(busy).fits(self._capacity):
+                message = f"There is no room for {model.name} while other models are in use."
+                raise RequestError(message, StatusCode.RESOURCE_EXHAUSTED)
+            only_gpu_is_full = need(resident).total <= self._capacity.total
+            idle = [other for other in resident if not other.users]
+            in_the_way = [other for other in idle if other.plan.memory.gpu or not only_gpu_is_full]
+            await self._close(min(in_the_way or idle, key=lambda other: other.last_used))
+
+    async def _close(self, model: Model) -> None:
+        if backend := model.backend:
+            model.backend, model.last_info = None, backend.info()
+            await asyncio.to_thread(backend.close)
+            log.info("Unloaded %s", model.name)

@@ -1,0 +1,30 @@
+# Gets the two programs that the tests need beside Python packages, or names what is missing.
+bin=$PWD/.venv/bin
+missing=
+
+has_chromium() {
+    command -v chromium >/dev/null || "$bin/playwright" install chromium
+}
+
+has_grpcurl() {
+    command -v grpcurl >/dev/null || [ -x "$bin/grpcurl" ] || from_conda_forge || from_source
+}
+
+from_conda_forge() {
+    conda=$(command -v micromamba || command -v mamba || command -v conda) &&
+        "$conda" create --quiet --yes --prefix "$PWD/.venv/tools" --override-channels \
+            --channel conda-forge grpcurl &&
+        ln -sf ../tools/bin/grpcurl "$bin/grpcurl"
+}
+
+from_source() {
+    command -v go >/dev/null &&
+        GOBIN=$bin go install github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.9.3
+}
+
+has_chromium || missing="$missing Chromium (the package chromium)."
+has_grpcurl || missing="$missing grpcurl (from Homebrew, conda-forge or its own releases)."
+if [ -n "$missing" ]; then
+    echo "The tests need these on PATH, and they could not be installed:$missing" >&2
+    exit 1
+fi
