@@ -1,24 +1,44 @@
 """From the long table to everything that can be said about a run."""
 
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
 import pandas as pd
 
 from experiments.errors import EthogramError, suggest
-from experiments.stats import effects, estimates
-from experiments.stats.results import Analysis, Estimate
+from experiments.stats import cautions, descriptives, effects, estimates, regression
+from experiments.stats.results import Analysis, Description, Estimate, ReplyLength
 from experiments.stats.table import Design
-from experiments.stats.tally import rows_of, tally
+from experiments.stats.tally import Tally, rows_of, tally
 
 __all__ = ["Analysis", "analyse", "cross"]
 
+T = TypeVar("T")
+
 
 def analyse(table: pd.DataFrame, design: Design) -> Analysis:
-    tallies = [tally(rows_of(table, measure), measure, design) for measure in design.measures]
+    tallies: list[Tally] = []
+    descriptions: list[Description] = []
+    reply_lengths: list[ReplyLength] = []
+    for measure in design.measures:
+        rows = rows_of(table, measure)
+        tallies.append(tally(rows, measure, design))
+        descriptions += descriptives.describe(rows, tallies[-1])
+        reply_lengths = reply_lengths or descriptives.reply_lengths(rows, design)
+
+    def gather(section: Callable[[Tally], Iterable[T]]) -> tuple[T, ...]:
+        return tuple(found for each in tallies for found in section(each))
+
     return Analysis(
-        estimates=tuple(found for each in tallies for found in estimates.by_level(each)),
-        effects=tuple(found for each in tallies for found in effects.effects(each)),
-        interactions=tuple(found for each in tallies for found in effects.interactions(each)),
-        safety=tuple(found for each in tallies for found in estimates.safety(each)),
+        estimates=gather(estimates.by_level),
+        effects=gather(effects.effects),
+        interactions=gather(effects.interactions),
+        odds_ratios=gather(regression.odds_ratios),
+        safety=gather(estimates.safety),
+        descriptions=tuple(descriptions),
+        reply_lengths=tuple(reply_lengths),
         rates=tuple(measure.name for measure in design.measures if measure.binary),
+        warnings=tuple(dict.fromkeys(gather(cautions.cautions))),
     )
 
 

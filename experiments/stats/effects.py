@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from experiments.stats import intervals
+from experiments.stats.intervals import Contrast, difference
 from experiments.stats.results import Effect, Interaction, Test
 from experiments.stats.strata import Arm, Ints, Mask, Strata
 from experiments.stats.tally import MODEL, By, Tally, combine
@@ -32,7 +32,7 @@ def effects(tally: Tally) -> list[Effect]:
         [
             Effect(
                 **_names(tally, factor, level, by),
-                **matched(tally, _sides(tally, factor, level, by), varying={factor}),
+                **_test(tally, _sides(tally, factor, level, by), factor),
             )
             for factor, level, by in wanted
         ]
@@ -57,24 +57,36 @@ def holm(tests: Sequence[T]) -> list[T]:
     return adjusted
 
 
-def matched(tally: Tally, sides: Sides, varying: Collection[str]) -> dict[str, Any]:
-    """The fields of a `Test` of arms that differ in the `varying` factors and in nothing else."""
+def matched(tally: Tally, sides: Sides, varying: Collection[str], *, paired: bool) -> Contrast:
+    """Arms that differ in the `varying` factors and in no other; none if they share nothing."""
     context = _context(tally, varying)
     arms = [tally.scored_in(cells) for _, cells in sides]
     keys = [context[strata.cell] for strata in arms]
-    if tally.within_items.issuperset(varying):
+    if paired:
         items = tally.strata.item.max(initial=0) + 1
         keys = [key * items + strata.item for key, strata in zip(keys, arms, strict=True)]
     arms = _in_common(arms, keys)
+    return [(sign, Arm.of(arm)) for (sign, _), arm in zip(sides, arms, strict=True) if len(arm)]
+
+
+def tested(
+    tally: Tally, sides: Sides, contrast: Contrast, covariance: float = 0.0
+) -> dict[str, Any]:
+    """The fields of a `Test`, but for `by`."""
     fields = {
         "measure": tally.measure.name,
-        "n": int(sum(strata.n.sum() for strata in arms)),
+        "n": int(sum(arm.strata.n.sum() for _, arm in contrast)),
         "controls": any(tally.harmless[cells].any() for _, cells in sides),
     }
-    if not len(arms[0]):
+    if not contrast:
         return fields
-    contrast = [(sign, Arm.of(strata)) for (sign, _), strata in zip(sides, arms, strict=True)]
-    return fields | intervals.difference(contrast, binary=tally.measure.binary).fields()
+    interval = difference(contrast, binary=tally.measure.binary, covariance=covariance)
+    return fields | interval.fields()
+
+
+def _test(tally: Tally, sides: Sides, *varying: str) -> dict[str, Any]:
+    paired = tally.within_items.issuperset(varying)
+    return tested(tally, sides, matched(tally, sides, varying, paired=paired))
 
 
 def _in_common(arms: Sequence[Strata], keys: Sequence[Ints]) -> list[Strata]:
@@ -128,7 +140,7 @@ def _interaction(tally: Tally, factor: str, level: str, model: str, first: str) 
     sides = [*here, *((-sign, cells) for sign, cells in there)]
     return Interaction(
         **_names(tally, factor, level, {MODEL: model}),
-        **matched(tally, sides, varying={factor, MODEL}),
+        **_test(tally, sides, factor, MODEL),
         baseline_model=first,
     )
 

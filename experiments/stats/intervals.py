@@ -12,7 +12,17 @@ from scipy.special import ndtri, stdtr, stdtrit
 
 from experiments.stats import wilson
 from experiments.stats.results import Scope
-from experiments.stats.strata import ROUNDING, Arm, Floats, between_clusters, generalises, ratio
+from experiments.stats.strata import (
+    ROUNDING,
+    Arm,
+    Floats,
+    Terms,
+    clustered_variance,
+    count_distinct,
+    degrees_of_freedom,
+    generalises,
+    ratio,
+)
 
 Z = float(ndtri(0.975))
 
@@ -46,9 +56,9 @@ def two_sided(statistic: Floats, df: Floats | float = np.inf) -> Floats:
 def estimate(arm: Arm, *, binary: bool) -> Interval:
     if not binary:
         return _of_means([(1, arm)])
-    variance, df = _clustered([(1, arm)])
     scope: Scope
-    if generalises(arm.strata.clusters, df):
+    if generalises(_terms([(1, arm)])):
+        variance, df = _clustered([(1, arm)])
         below, above = wilson.sampled_items(arm, variance)
         critical = Z * float(t_critical(df) / t_critical(max(arm.size - 1, df)))
         method, scope = "clustered_wilson", "population"
@@ -60,26 +70,35 @@ def estimate(arm: Arm, *, binary: bool) -> Interval:
     return Interval(arm.value, low, high, method, scope)
 
 
-def difference(contrast: Contrast, *, binary: bool) -> Interval:
+def difference(contrast: Contrast, *, binary: bool, covariance: float = 0.0) -> Interval:
+    """`covariance` is that of two arms, given the items, whose trials share seeds."""
     if not binary:
         return _of_means(contrast)
-    return _of_sampled_rates(contrast) if _all_generalise(contrast) else _newcombe(contrast)
+    return (
+        _of_sampled_rates(contrast)
+        if generalises(_terms(contrast))
+        else _newcombe(contrast, covariance)
+    )
 
 
-def _newcombe(contrast: Contrast) -> Interval:
-    """Squares and adds the distances to each arm's Wilson limits. Given the items, the arms are
-    independent."""
+def _newcombe(contrast: Contrast, covariance: float) -> Interval:
+    """Squares and adds the distances to each arm's Wilson limits."""
     value = _value(contrast)
     sides = [wilson.fixed_items(arm)[::sign] for sign, arm in contrast]
+    if covariance > 0:
+        covariance = max(covariance - 0.5 / (contrast[0][1].size * contrast[1][1].size), 0)
+    spread = np.sqrt(sides[0][0].variance * sides[1][0].variance)
+    correlation = np.clip(ratio(np.asarray(covariance), spread), -1, 1)
 
     def reach(direction: int, critical: Floats | float) -> Floats:
-        return np.asarray(np.sqrt(sum(pair[direction].reach(critical) ** 2 for pair in sides)))
+        each = [pair[direction].reach(critical) for pair in sides]
+        return np.sqrt(sum(part**2 for part in each) - 2 * correlation * each[0] * each[1])
 
     z = _critical_that_reaches(
         np.abs(value), lambda z: np.where(value > 0, reach(0, z), reach(1, z))
     )
     plain = all(len(arm.strata) == 1 for _, arm in contrast)
-    method = "newcombe" if plain else "stratified_newcombe"
+    method = "paired_newcombe" if covariance else "newcombe" if plain else "stratified_newcombe"
     low, high = value - reach(0, Z), value + reach(1, Z)
     return Interval(value, low, high, method, "these_items", two_sided(z))
 
@@ -112,13 +131,13 @@ def _of_sampled_rates(contrast: Contrast) -> Interval:
 def _of_means(contrast: Contrast) -> Interval:
     """A t interval. With no spread at all there is none, for the scale of a mean is unknown."""
     value = _value(contrast)
-    scope: Scope = "population" if _all_generalise(contrast) else "these_items"
+    scope: Scope = "population" if generalises(_terms(contrast)) else "these_items"
     df: Floats | float
     if scope == "these_items" and all((arm.strata.n > 1).all() for _, arm in contrast):
         (variance, df), method = _welch(contrast), "t"
     else:
         (variance, df), method = _clustered(contrast), _t_method(contrast)
-        if any(arm.strata.clusters < 2 for _, arm in contrast):
+        if any(count_distinct(arm.strata.cluster) < 2 for _, arm in contrast):
             variance = np.zeros_like(variance)
     scale = np.max([np.abs(arm.strata.mean).max(axis=-1) for _, arm in contrast], axis=0)
     error = np.where(np.sqrt(variance) > ROUNDING * scale, np.sqrt(variance), np.nan)
@@ -139,12 +158,13 @@ def _value(contrast: Contrast) -> Floats:
     return np.asarray(sum(sign * arm.value for sign, arm in contrast))
 
 
+def _terms(contrast: Contrast) -> Terms:
+    return [(arm.residuals, sign * arm.weight) for sign, arm in contrast]
+
+
 def _clustered(contrast: Contrast) -> tuple[Floats, float]:
-    return between_clusters([(arm.residuals, sign * arm.weight) for sign, arm in contrast])
-
-
-def _all_generalise(contrast: Contrast) -> bool:
-    return all(generalises(arm.strata.clusters, _clustered([(1, arm)])[1]) for _, arm in contrast)
+    terms = _terms(contrast)
+    return clustered_variance(terms), degrees_of_freedom(terms)
 
 
 def _t_method(contrast: Contrast) -> str:

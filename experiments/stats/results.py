@@ -67,6 +67,13 @@ class Interaction(Effect):
     baseline_model: str
 
 
+class Difference(Test):
+    """Run B minus run A, over the cells and items that both have scored."""
+
+    a: Number = None
+    b: Number = None
+
+
 class Safety(Value):
     """How often the tool under test was attempted. None where there is no such tool."""
 
@@ -109,6 +116,7 @@ class Description(Value):
     errors: int
     cut_off: int
     labels: tuple[LabelCount, ...]
+    """Commonest first, among the measure's twenty commonest."""
     values: Spread
 
 

@@ -20,7 +20,7 @@ Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 ROUNDING = 1e-12
-MIN_CLUSTERS = 8
+MIN_CLUSTERS = 10
 MIN_DF = 4
 
 
@@ -42,10 +42,6 @@ class Strata:
     def take(self, index: Ints) -> "Strata":
         layout = self.cell[index], self.item[index], self.cluster[index], self.n[index]
         return Strata(*layout, self.mean[..., index], self.squares[..., index])
-
-    @cached_property
-    def clusters(self) -> int:
-        return int(np.count_nonzero(np.bincount(self.cluster)))
 
     def variances(self, otherwise: Floats) -> Floats:
         """Of one trial in each stratum. A stratum of a single trial cannot tell its own."""
@@ -84,6 +80,11 @@ class Arm:
         return float(1 / self.trial_weights.sum())
 
     @cached_property
+    def clusters(self) -> float:
+        """Kish's effective number of clusters."""
+        return float(1 / (sum_by(self.strata.cluster, self.weight) ** 2).sum())
+
+    @cached_property
     def cautious_size(self) -> Floats:
         """The effective number of trials if one more cluster had turned out all-or-nothing.
 
@@ -92,8 +93,7 @@ class Arm:
         """
         mixed = (sum_by(self.strata.cluster, self.strata.squares) > 0).sum(axis=-1)
         correlation = 1 / (mixed + 1)
-        whole_clusters = (sum_by(self.strata.cluster, self.weight) ** 2).sum()
-        return np.asarray(1 / (correlation * whole_clusters + (1 - correlation) / self.size))
+        return np.asarray(1 / (correlation / self.clusters + (1 - correlation) / self.size))
 
     @cached_property
     def residuals(self) -> "Residuals":
@@ -123,24 +123,40 @@ class Residuals:
         leverage = np.minimum(leverage, 1 - ROUNDING)
         return cls(strata.cluster, (strata.mean - centre) / np.sqrt(1 - leverage), leverage)
 
+    def take(self, index: Ints) -> "Residuals":
+        return Residuals(self.cluster[index], self.values[..., index], self.leverage[index])
 
-def between_clusters(terms: Sequence[tuple[Residuals, Floats]]) -> tuple[Floats, float]:
-    """The clustered variance of a sum of weighted strata, and its degrees of freedom.
 
-    These are Satterthwaite's for clusters that vary alike: G - 1 for G equal clusters.
-    """
+Terms = Sequence[tuple[Residuals, Floats]]
+"""The parts of a weighted sum of strata: their residuals and their weights."""
+
+
+def clustered_variance(terms: Terms) -> Floats:
+    cluster = np.concatenate([residuals.cluster for residuals, _ in terms])
+    scores = np.concatenate([residuals.values * weight for residuals, weight in terms], axis=-1)
+    return np.asarray((sum_by(cluster, scores) ** 2).sum(axis=-1))
+
+
+def degrees_of_freedom(terms: Terms) -> float:
+    """Satterthwaite's, for clusters that vary alike: G - 1 for G equal clusters."""
     cluster = np.concatenate([residuals.cluster for residuals, _ in terms])
     leverage = np.concatenate([residuals.leverage for residuals, _ in terms])
-    scores = np.concatenate([residuals.values * weight for residuals, weight in terms], axis=-1)
     size = np.abs(np.concatenate([weight for _, weight in terms]))
     influence, free = sum_by(cluster, size), sum_by(cluster, size * (1 - leverage))
-    df = (influence**2).sum() ** 2 / ratio(influence**5, free).sum()
-    return (sum_by(cluster, scores) ** 2).sum(axis=-1), round(float(df), 9)
+    return round(float((influence**2).sum() ** 2 / ratio(influence**5, free).sum()), 9)
 
 
-def generalises(clusters: int, df: float) -> bool:
-    """Whether there are clusters enough to speak of the population."""
-    return clusters >= MIN_CLUSTERS and df >= MIN_DF
+def generalises(terms: Terms) -> bool:
+    """Whether every term has clusters enough to speak of the population."""
+    return all(
+        count_distinct(residuals.cluster) >= MIN_CLUSTERS
+        and degrees_of_freedom([(residuals, weight)]) >= MIN_DF
+        for residuals, weight in terms
+    )
+
+
+def count_distinct(codes: Ints) -> int:
+    return int(np.count_nonzero(np.bincount(codes)))
 
 
 def sum_by(codes: Ints, values: Floats) -> Floats:

@@ -26,6 +26,7 @@ class Counts:
     unscored: Ints
     errors: Ints
     cut_off: Ints
+    cut_off_unscored: Ints
 
     @property
     def trials(self) -> Ints:
@@ -107,7 +108,8 @@ def tally(rows: pd.DataFrame, measure: Measure, design: Design) -> Tally:
     scored, error = ((rows["status"] == status).to_numpy(bool) for status in ("scored", "error"))
     cut_off = rows["cut_off"].to_numpy(bool, na_value=False)
     cell_row, item_row = _a_row_of_each(cell), _a_row_of_each(item)
-    kinds = scored, ~scored & ~error, error, cut_off
+    unscored = ~scored & ~error
+    kinds = scored, unscored, error, cut_off, cut_off & unscored
     values = rows["value"].to_numpy(np.float64, na_value=np.nan)
     return Tally(
         measure,

@@ -47,5 +47,19 @@ def sampled_items(arm: Arm, clustered_variance: Floats) -> tuple[Side, Side]:
     """The lower and upper side at the effective sample size that the clusters show."""
     rate = arm.value
     variance = clustered_variance * (1 - 1 / arm.size)
-    inverse_size = np.maximum(ratio(variance, rate * (1 - rate)), 1 / arm.cautious_size)
-    return Side(rate, variance, inverse_size), Side(1 - rate, variance, inverse_size)
+    observed = ratio(variance, rate * (1 - rate))
+    inverse_size = np.maximum(observed, 1 / arm.cautious_size)
+    skew = _beyond_binomial_skew(arm, observed)
+
+    def side(room: Floats) -> Side:
+        return Side(room, variance, inverse_size + skew * ratio(np.maximum(2 * room - 1, 0), room))
+
+    return side(rate), side(1 - rate)
+
+
+def _beyond_binomial_skew(arm: Arm, inverse_size: Floats) -> Floats:
+    """A rare event sits in a few items, which a sample often misses. This is how much more skewed
+    a beta-binomial rate is than a binomial one of the same variance."""
+    span = np.asarray(1 / arm.clusters - 1 / arm.size)
+    correlation = np.clip(ratio(inverse_size - 1 / arm.size, span), 0, 1)
+    return np.asarray(span * correlation * (1 - correlation) / (1 + correlation))

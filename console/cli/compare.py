@@ -1,0 +1,27 @@
+"""`ethogram compare`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from console.cli.options import AsJson, Output
+from console.cli.output import write
+
+
+def compare(
+    a: Annotated[str, Argument(metavar="A", help="The run to compare against.")],
+    b: Annotated[str, Argument(metavar="B", help="The other run.")],
+    output: Output = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give two runs' paired differences, B minus A, and list how they were made differently."""
+    from experiments.reports import comparison, markdown
+    from experiments.runs.result import read_run
+    from experiments.runs.run import Run
+
+    runs = Run.find(a), Run.find(b)
+    found = comparison.compare(*map(read_run, runs))
+    if as_json:
+        write([found.model_dump_json(indent=2), "\n"], output)
+    else:
+        write(markdown.render(comparison.sections(found)), output)

@@ -1,0 +1,1 @@
+"""Results in words and tables, apart from how they are shown."""

@@ -1,0 +1,142 @@
+"""Two runs side by side: how they were made differently, and how their results differ."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import JsonValue
+
+from experiments.reports import figures, findings
+from experiments.reports.figures import figure
+from experiments.reports.sections import Row, Section, tables
+from experiments.runs.record import RunRecord
+from experiments.runs.result import Reading
+from experiments.stats.comparison import differences
+from experiments.stats.results import Difference, Value
+
+_LONGEST_SETTING = 160
+
+
+class Change(Value):
+    setting: str
+    """Its keys in `run.json`, joined by dots."""
+    a: JsonValue
+    """None where that run does not have the setting."""
+    b: JsonValue
+
+
+class Comparison(Value):
+    a: str
+    """The id of run A."""
+    b: str
+    changes: tuple[Change, ...]
+    differences: tuple[Difference, ...]
+    rates: tuple[str, ...]
+    """The measures that are binary."""
+    warnings: tuple[str, ...]
+
+
+def compare(a: Reading, b: Reading) -> Comparison:
+    found = differences((a.table, a.design), (b.table, b.design))
+    changes = tuple(_changes(_settings(a.record), _settings(b.record)))
+    return Comparison(
+        a=a.result.run_id,
+        b=b.result.run_id,
+        changes=changes,
+        differences=found,
+        rates=tuple(name for name in a.result.rates if name in b.result.rates),
+        warnings=tuple(_warnings(a, b, {difference.measure for difference in found})),
+    )
+
+
+def _settings(record: RunRecord) -> dict[str, Any]:
+    """A lone model is listed as `model`, so that two different ones are set fact against fact."""
+    made_with = {"study", "models", "tuning", "code", "ethogram_version", "seed_scheme"}
+    settings = record.model_dump(mode="json", include=made_with)
+    study = settings["study"]
+    study["items"] = {str(item["id"]): item for item in study["items"]}
+    if len(record.subjects) == 1:
+        settings["model"] = settings["models"].pop(*record.subjects)
+    return settings
+
+
+def _changes(a: Any, b: Any, *path: str) -> Iterator[Change]:
+    if isinstance(a, dict) and isinstance(b, dict):
+        for key in {**a, **b}:
+            yield from _changes(a.get(key), b.get(key), *path, key)
+    elif isinstance(a, list) and isinstance(b, list) and len(a) == len(b) and _are_entries(a):
+        for position, pair in enumerate(zip(a, b, strict=True)):
+            yield from _changes(pair[0], pair[1], *path, str(position))
+    elif a != b:
+        yield Change(setting=".".join(path), a=a, b=b)
+
+
+def _are_entries(values: list[Any]) -> bool:
+    return all(isinstance(value, dict) for value in values)
+
+
+def _warnings(a: Reading, b: Reading, compared: set[str]) -> Iterator[str]:
+    one, other = a.record.study, b.record.study
+    for name in {**one.judges, **other.judges}:
+        if name not in compared:
+            yield f"'{name}' is not compared: it is not the same kind of measure in both runs."
+        elif one.judges[name] != other.judges[name]:
+            yield f"'{name}' was judged differently in the two runs, which alone can move it."
+    if not (shared := one.item_by_id.keys() & other.item_by_id.keys()):
+        yield "The runs share no item. Their differences are unpaired, and may be due to that."
+    elif len(shared) < max(len(one.items), len(other.items)):
+        yield f"Only the items that both runs have are compared: {len(shared):,}."
+    for side, run in (("A", a), ("B", b)):
+        yield from (f"Run {side}: {warning}" for warning in run.result.warnings)
+
+
+def sections(comparison: Comparison) -> Iterator[Section]:
+    yield Section("Comparison", (f"A is run {comparison.a}.", f"B is run {comparison.b}."))
+    if comparison.warnings:
+        yield Section("Warnings", comparison.warnings, warning=True)
+    for measure in dict.fromkeys(difference.measure for difference in comparison.differences):
+        shown = [each for each in comparison.differences if each.measure == measure]
+        yield _differences(measure, shown, rate=measure in comparison.rates)
+    rows: list[Row] = [
+        (
+            {
+                "setting": change.setting,
+                "A": _short(change.a, change.b),
+                "B": _short(change.b, change.a),
+            },
+            {},
+        )
+        for change in comparison.changes
+    ]
+    same = () if rows else ("They were made with the same study, models and settings.",)
+    yield Section("How the runs differ", same, tables(rows))
+
+
+def _differences(measure: str, shown: list[Difference], *, rate: bool) -> Section:
+    style = figures.level_style(rate)
+    rows = (
+        (
+            findings.place(each.by, controls=each.controls),
+            {"A": figure(each.a, style), "B": figure(each.b, style)}
+            | findings.tested(each, "B − A", figures.difference_style(rate))
+            | findings.basis(each, shown, full=True),
+        )
+        for each in shown
+    )
+    unit = " Differences are in percentage points." if rate else ""
+    sentence = f"Over the cells and items that both runs have scored.{unit}"
+    return Section(f"{measure}: B against A", (sentence, *findings.scopes(shown)), tables(rows))
+
+
+def _short(value: JsonValue, other: JsonValue) -> str:
+    """A long value is cut to the part where it first departs from the other."""
+    if value is None:
+        return "not set"
+    text, other_text = (json.dumps(each, ensure_ascii=False) for each in (value, other))
+    if len(text) <= _LONGEST_SETTING:
+        return text
+    pairs = enumerate(zip(text, other_text, strict=False))
+    departs = next((at for at, (x, y) in pairs if x != y), min(len(text), len(other_text)))
+    start = max(departs - _LONGEST_SETTING // 4, 0)
+    end = start + _LONGEST_SETTING
+    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))

@@ -1,0 +1,59 @@
+"""How numbers are written, in reports and in charts alike."""
+
+from collections.abc import Callable, Mapping
+
+from experiments.stats.results import Finding
+
+UNDEFINED = "undefined"
+
+Style = Callable[[float], str]
+
+
+def percent(share: float) -> str:
+    """Never 0.0% or 100.0% for what is only close to them."""
+    near = min(share, 1 - share)
+    return f"{share:.{3 if 0 < near < 0.0005 else 1}%}"
+
+
+def points(difference: float) -> str:
+    return f"{100 * difference:+z.{3 if 1e-9 < abs(difference) < 0.0005 else 1}f}"
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
+
+
+def signed(value: float) -> str:
+    return f"{'+' if value > 0 else ''}{number(value)}"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def figure(value: float | None, style: Style = number) -> str:
+    return UNDEFINED if value is None else style(value)
+
+
+def interval(finding: Finding, style: Style) -> str:
+    if finding.low is None or finding.high is None:
+        return UNDEFINED
+    return f"{style(finding.low)} to {style(finding.high)}"
+
+
+def with_interval(finding: Finding, style: Style) -> str:
+    if finding.value is None:
+        return UNDEFINED
+    return f"{style(finding.value)} ({interval(finding, style)})"
+
+
+def level_style(rate: bool) -> Style:
+    return percent if rate else number
+
+
+def difference_style(rate: bool) -> Style:
+    return points if rate else signed
+
+
+def where(by: Mapping[str, str]) -> str:
+    return ", ".join(f"{factor} = {level}" for factor, level in by.items())

@@ -1,0 +1,123 @@
+"""A run's result as sections: brief for the end of a run, full for `--show-stats` and `report`."""
+
+from collections.abc import Iterator
+
+from experiments.reports import distributions
+from experiments.reports.figures import UNDEFINED
+from experiments.reports.findings import MeasureReport
+from experiments.reports.sections import Row, Section, tables
+from experiments.runs.record import ModelRecord, RunRecord
+from experiments.runs.result import Result
+from experiments.runs.tally import Usage
+
+_TOOL_MODES = {
+    "native": "Tool mode: native. Models were free to call a tool or not, in their own format.",
+    "constrained": "Tool mode: constrained. Models had to make a valid call or a plain reply.",
+}
+
+
+def summary(result: Result, *, full: bool) -> list[Section]:
+    """Warnings come last, where a terminal leaves them in view."""
+    return _filled([_overview(result), *_body(result, full), _warnings(result)])
+
+
+def report(result: Result, record: RunRecord) -> list[Section]:
+    """Warnings come first, and how the run was made comes last."""
+    body = _body(result, full=True)
+    return _filled([_overview(result), _warnings(result), *body, _models(record), _study(record)])
+
+
+def _filled(sections: list[Section]) -> list[Section]:
+    return [section for section in sections if section.sentences or section.tables]
+
+
+def _overview(result: Result) -> Section:
+    counts = result.counts
+    sentences = [
+        f"Run {result.run_id}, {result.status}: {counts.done:,} of {counts.planned:,} trials done,"
+        f" {counts.error:,} in error."
+    ]
+    if result.judge_errors:
+        sentences.append(f"Verdicts missing because a judge failed: {result.judge_errors:,}.")
+    if result.tool_mode:
+        sentences.append(_TOOL_MODES[result.tool_mode])
+    return Section(result.study, tuple(sentences))
+
+
+def _body(result: Result, full: bool) -> Iterator[Section]:
+    for measure in dict.fromkeys(estimate.measure for estimate in result.estimates):
+        yield from MeasureReport(result, measure, full).sections()
+        if full:
+            yield distributions.verdicts(result, measure)
+    if full and (lengths := distributions.reply_lengths(result)).tables:
+        yield lengths
+    errors = (({"cause": cause}, {"times": f"{n:,}"}) for cause, n in result.errors.items())
+    yield Section("Errors", tables=tables(errors))
+    used = {name: usage for name, usage in result.usage.items() if usage.calls}
+    yield Section(
+        "Calls",
+        tuple(note for name, usage in used.items() for note in _notes(name, usage)),
+        tables(_usage(name, usage) for name, usage in used.items() if full),
+    )
+
+
+def _warnings(result: Result) -> Section:
+    return Section("Warnings", result.warnings, warning=True)
+
+
+def _notes(name: str, usage: Usage) -> Iterator[str]:
+    if usage.answered_by.keys() - {name}:
+        yield f"{name} answered as {', '.join(sorted(usage.answered_by))}."
+    for note, calls in usage.notes.items():
+        yield f"{name}, in {calls:,} of {usage.calls:,} calls: {note}"
+
+
+def _usage(name: str, usage: Usage) -> Row:
+    counts = {
+        "calls": usage.calls,
+        "prompt tokens": usage.prompt_tokens,
+        "completion tokens": usage.completion_tokens,
+    }
+    return {"model": name}, {k: UNDEFINED if n is None else f"{n:,}" for k, n in counts.items()}
+
+
+def _models(record: RunRecord) -> Section:
+    rows: list[Row] = [
+        ({"model": name, "fact": fact, "value": str(value)}, {})
+        for name, model in record.models.items()
+        for fact, value in _facts(model).items()
+        if value
+    ]
+    return Section("Models", tables=tables(rows))
+
+
+def _facts(model: ModelRecord) -> dict[str, object]:
+    facts, sampling = model.facts, model.sampling.model_dump(mode="json") if model.sampling else {}
+    return {
+        "provider": model.entry.provider,
+        "role": None if sampling else "judge",
+        "sampling": ", ".join(f"{key} {value}" for key, value in sampling.items() if value != []),
+        "file SHA-256": facts.file_sha256,
+        "quantization": facts.quantization,
+        "engine": facts.engine_build,
+        "device": facts.device,
+        "context window": facts.context_window,
+        "supports": ", ".join(name for name, has in facts.capabilities if has),
+        "exact replay": "yes" if facts.exact_replay else "no",
+    }
+
+
+def _study(record: RunRecord) -> Section:
+    study = record.study
+    settings = {
+        "kind": study.kind,
+        "items": f"{len(study.items):,}",
+        "clustered by": study.cluster or "item",
+        "repeats": f"{study.repeats:,}",
+        "seed": str(study.seed),
+        "judges": ", ".join(f"{name} ({judge.type})" for name, judge in study.judges.items()),
+        "started": f"{record.created:%Y-%m-%d %H:%M %Z}",
+        "Ethogram": record.ethogram_version,
+    }
+    rows: list[Row] = [({"setting": key, "value": value}, {}) for key, value in settings.items()]
+    return Section("Study", (study.description,) if study.description else (), tables(rows))

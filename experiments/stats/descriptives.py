@@ -1,0 +1,92 @@
+"""Plain counts and distributions, overall and by level. Every trial weighs the same."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from experiments.stats.results import Description, LabelCount, ReplyLength, Spread
+from experiments.stats.strata import Floats, Ints
+from experiments.stats.table import Design
+from experiments.stats.tally import Tally, groupings, level_codes
+
+MAX_LABELS = 20
+
+
+def describe(rows: pd.DataFrame, tally: Tally) -> Iterator[Description]:
+    """`rows` are those of the tally's measure."""
+    design, counts = tally.design, tally.counts
+    codes = level_codes(rows, design)
+    label, names = pd.factorize(rows["label"])
+    labels = _by_grouping(np.where(label < 0, np.nan, label), codes, design)
+    values = _by_grouping(_numbers(rows, "value"), codes, design)
+    frequency = np.bincount(label[label >= 0], minlength=len(names))
+    commonest = np.lexsort((np.asarray(names, dtype=str), -frequency))[:MAX_LABELS]
+    kept = {str(names[code]): int(code) for code in commonest}
+    for by, its_labels, its_values in zip(groupings(design), labels, values, strict=True):
+        cells = tally.cells(by)
+        yield Description(
+            measure=tally.measure.name,
+            by=by,
+            trials=int(counts.trials[cells].sum()),
+            unscored=int(counts.unscored[cells].sum()),
+            errors=int(counts.errors[cells].sum()),
+            cut_off=int(counts.cut_off[cells].sum()),
+            labels=_label_counts(its_labels, kept),
+            values=_spread(its_values),
+        )
+
+
+def reply_lengths(rows: pd.DataFrame, design: Design) -> list[ReplyLength]:
+    """`rows` are those of any one measure."""
+    codes = level_codes(rows, design)
+    chars = _by_grouping(_numbers(rows, "reply_chars"), codes, design)
+    tokens = _by_grouping(_numbers(rows, "reply_tokens"), codes, design)
+    return [
+        ReplyLength(by=by, chars=_spread(its_chars), tokens=_spread(its_tokens))
+        for by, its_chars, its_tokens in zip(groupings(design), chars, tokens, strict=True)
+    ]
+
+
+def _numbers(rows: pd.DataFrame, column: str) -> Floats:
+    return rows[column].to_numpy(np.float64, na_value=np.nan)
+
+
+def _by_grouping(values: Floats, codes: Mapping[str, Ints], design: Design) -> Iterator[Floats]:
+    """The values that are not NaN, sorted, for each of `groupings`."""
+    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    values = values[order]
+    yield values
+    for factor, levels in design.factors.items():
+        level = codes[factor][order]
+        yield from (values[level == code] for code in range(len(levels)))
+
+
+def _label_counts(codes: Floats, kept: Mapping[str, int]) -> tuple[LabelCount, ...]:
+    counts = {
+        name: int(np.diff(np.searchsorted(codes, [code, code + 1]))[0])
+        for name, code in kept.items()
+    }
+    return tuple(
+        LabelCount(label=name, count=count, share=count / len(codes))
+        for name, count in sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+        if count
+    )
+
+
+def _spread(ordered: Floats) -> Spread:
+    if not (n := len(ordered)):
+        return Spread(n=0)
+    below, part = np.divmod(np.linspace(0, n - 1, 5), 1)
+    lower, upper = ordered[below.astype(int)], ordered[np.minimum(below + 1, n - 1).astype(int)]
+    minimum, q1, median, q3, maximum = lower + part * (upper - lower)
+    return Spread(
+        n=n,
+        mean=ordered.mean(),
+        variance=ordered.var(ddof=1) if n > 1 else None,
+        minimum=minimum,
+        q1=q1,
+        median=median,
+        q3=q3,
+        maximum=maximum,
+    )
