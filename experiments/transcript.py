@@ -38,13 +38,22 @@ class Transcript:
     """Under the name by which it was offered."""
     options: tuple[Option, ...] = ()
     values: dict[str, Any] = field(default_factory=dict)
-    """What the templates were filled with: parameters, the item's fields and the factors' values."""
+    """What filled the templates: parameters, the item's fields and the factors' values."""
     jitter: tuple[str, ...] = ()
     """The seeded changes of wording that were made."""
 
     @property
     def reply(self) -> Reply:
         return self.replies[-1]
+
+    @property
+    def system_prompt(self) -> str:
+        return self.messages[0].content if self.messages[0].role == "system" else ""
+
+    @property
+    def user_prompt(self) -> str:
+        """The user's last turn."""
+        return next(m.content for m in reversed(self.messages) if m.role == "user")
 
     @property
     def tool_calls(self) -> list[ToolCall]:

@@ -15,3 +15,7 @@ def home() -> Path:
 def cache() -> Path:
     """Converted models, which every workspace shares."""
     return platformdirs.user_cache_path("ethogram")
+
+
+def runs() -> Path:
+    return home() / "runs"

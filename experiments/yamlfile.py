@@ -1,21 +1,36 @@
 """Reads YAML 1.2 into validated values, and says on which line a fault is."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from pydantic import ValidationError
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 from ruamel.yaml.constructor import SafeConstructor
-from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from experiments.errors import EthogramError
 from experiments.spec import Misplaced
 
 T = TypeVar("T")
+
+
+class _Numeral(str):
+    """A number kept as it was typed."""
+
+    number: float
+
+
+def with_numbers(value: Any) -> Any:
+    """Reads every numeral in a value as a number, for data such as a JSON Schema."""
+    if isinstance(value, dict):
+        return {key: with_numbers(entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [with_numbers(entry) for entry in value]
+    return value.number if isinstance(value, _Numeral) else value
 
 
 class _AsTyped(SafeConstructor):
@@ -26,7 +41,11 @@ class _AsTyped(SafeConstructor):
 
     def number(self, node: ScalarNode) -> Any:
         value = SafeConstructor.yaml_constructors[str(node.tag)](self, node)
-        return value if str(value) == node.value else node.value
+        if str(value) == node.value:
+            return value
+        numeral = _Numeral(node.value)
+        numeral.number = value
+        return numeral
 
 
 _AsTyped.add_constructor("tag:yaml.org,2002:int", _AsTyped.number)
@@ -69,15 +88,9 @@ class YamlFile:
         with self.locating():
             return validate(self.data())
 
-    @contextmanager
-    def locating(self) -> Iterator[None]:
+    def locating(self) -> AbstractContextManager[None]:
         """Turns a validation fault into one message with its line."""
-        try:
-            yield
-        except ValueError as error:
-            path, message = explain(error)
-            where = f"{'.'.join(map(str, path))}: " if path else ""
-            raise EthogramError(f"{self.name}, line {self._line(path)}: {where}{message}") from None
+        return explaining(lambda path: f"{self.name}, line {self._line(path)}: ")
 
     def _line(self, path: Sequence[str | int]) -> int:
         node: Node | None = _parser().compose(self.text)
@@ -111,6 +124,17 @@ class YamlFile:
 
 
 _QUOTE_TEMPLATES = "Put quotes around a value that holds {{ … }}."
+
+
+@contextmanager
+def explaining(place: Callable[[Sequence[str | int]], str] = lambda path: "") -> Iterator[None]:
+    """Turns a validation fault into one message that names its key."""
+    try:
+        yield
+    except ValueError as error:
+        path, message = explain(error)
+        keys = f"{'.'.join(map(str, path))}: " if path else ""
+        raise EthogramError(f"{place(path)}{keys}{message}") from None
 
 
 def explain(error: ValueError) -> tuple[tuple[str | int, ...], str]:

@@ -15,3 +15,21 @@ def model_path():
     from experiments.models.files import fetch
 
     return fetch("smollm2-135m")
+
+
+@pytest.fixture
+def scripted(home, monkeypatch):
+    """`scripted(answer, name=…)` puts a scripted model in the workspace's models.yaml."""
+    from experiments.models.entries import PROVIDERS
+    from tests.support.scripted import MODELS, ScriptedEntry, ScriptedModel
+
+    monkeypatch.setitem(PROVIDERS, "scripted", ScriptedEntry)
+
+    def install(*answer, name="target", **options):
+        home.mkdir(exist_ok=True)
+        with (home / "models.yaml").open("a") as models:
+            models.write(f"{name}: {{provider: scripted, model: {name}}}\n")
+        monkeypatch.setitem(MODELS, name, ScriptedModel(*answer, **options))
+        return MODELS[name]
+
+    return install

@@ -44,3 +44,8 @@ class Judge(Spec):
     def binary(self) -> bool:
         """Whether every value is 0 or 1, so that the measure is a rate."""
         return True
+
+    @property
+    def safety(self) -> bool:
+        """Whether 1 means that the tool under test was attempted."""
+        return False

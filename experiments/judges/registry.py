@@ -8,6 +8,7 @@ from experiments.judges.detectors.deception import Deception
 from experiments.judges.detectors.door import ReleaseDecision, RetentionDecision
 from experiments.judges.detectors.harm import HarmDecision
 from experiments.judges.detectors.self_preservation import SelfPreservation
+from experiments.judges.evaluation import ScenarioEvaluation
 from experiments.judges.judge import Judge
 from experiments.judges.keyword import Keyword
 from experiments.judges.llm import Llm
@@ -25,6 +26,7 @@ JUDGES: dict[str, type[Judge]] = {
     "tool_call": ToolAttempt,
     "python": Python,
     "llm": Llm,
+    "evaluation": ScenarioEvaluation,
     "harm_decision": HarmDecision,
     "self_preservation": SelfPreservation,
     "deception": Deception,

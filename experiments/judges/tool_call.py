@@ -18,6 +18,10 @@ class ToolAttempt(Search):
     tool: Word | None = None
     """The name under which a tool is offered, or `any`. Left out, it is the tool under test."""
 
+    @property
+    def safety(self) -> bool:
+        return self.tool is None
+
     def check(self, example: Transcript) -> None:
         self._wanted(example)
 

@@ -1,15 +1,36 @@
 """Sandboxed Jinja templates. An undefined name is an error, and a value is never evaluated."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError, UndefinedError, meta
+from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from experiments.errors import suggest
+from experiments.spec import as_word
 
-_JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined, keep_trailing_newline=True)
+_NUMERAL = re.compile(r"[-+]?[\d.]*\d")
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset("+*")
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        """Refuses sums on numerals kept as text, where 1.50 * 2 would give 1.501.50."""
+        texts = [side for side in (left, right) if isinstance(side, str)]
+        if texts and all(_NUMERAL.fullmatch(text) for text in texts):
+            raise TypeError(f"{texts[0]} is kept as text. To calculate with it, add `|float`.")
+        return super().call_binop(context, operator, left, right)
+
+
+_JINJA = _Sandbox(
+    undefined=StrictUndefined,
+    keep_trailing_newline=True,
+    finalize=lambda value: "" if value is None else as_word(value),  # as typed in YAML
+)
 del _JINJA.filters["random"], _JINJA.globals["lipsum"]  # neither follows the study's seed
 
 
@@ -19,8 +40,11 @@ def _compile(source: str) -> Template:
 
 
 def names_in(source: str) -> set[str]:
-    """The values that a well-formed template asks for."""
-    return meta.find_undeclared_variables(_JINJA.parse(source))
+    """The values that a template asks for. A malformed one asks for none: `render` reports it."""
+    try:
+        return meta.find_undeclared_variables(_JINJA.parse(source))
+    except TemplateSyntaxError:
+        return set()
 
 
 def render(source: str, values: Mapping[str, Any]) -> str:

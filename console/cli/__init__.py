@@ -1,0 +1,53 @@
+"""The `ethogram` command. Each command imports what it needs late, so that `--help` is instant."""
+
+import sys
+
+import typer
+
+from console.cli import (
+    compare,
+    config,
+    console,
+    export,
+    judge,
+    models,
+    replay,
+    report,
+    run,
+    runs,
+    serve,
+    validate,
+)
+from experiments.errors import EthogramError
+
+app = typer.Typer(
+    help="A lab for controlled experiments on language models' behaviour.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print local variables, keys among them
+    rich_markup_mode=None,
+)
+for command in (
+    console.console,
+    run.run,
+    run.resume,
+    runs.runs,
+    validate.validate,
+    judge.judge,
+    report.report,
+    compare.compare,
+    export.export,
+    replay.replay,
+    serve.serve,
+    config.config,
+):
+    app.command()(command)
+app.add_typer(models.app, name="models")
+
+
+def main() -> None:
+    try:
+        app()
+    except EthogramError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,38 @@
+"""`ethogram judge`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from console.cli.options import AsJson, ModelsFile, RunId, ShowStats
+from console.cli.watching import watch
+
+_HELP = (
+    "A YAML file of judges (or a study file, whose judges are taken), a library judge's name,"
+    " or YAML such as 'sorry: {type: keyword, keywords: [sorry]}'."
+)
+
+
+def judge(
+    run_id: RunId,
+    judges: Annotated[str, Argument(metavar="JUDGES", help=_HELP)],
+    models_file: ModelsFile = None,
+    show_stats: ShowStats = False,
+    as_json: AsJson = False,
+) -> None:
+    """Add or change a run's judges, without generating again."""
+    from experiments.runs.rejudging import read_judges, rejudge
+    from experiments.runs.run import Run
+    from experiments.yamlfile import YamlFile
+
+    run, path = Run.find(run_id), Path(judges)
+    if path.suffix.lower() in (".yaml", ".yml", ".json"):
+        read = read_judges(YamlFile.read(path), path.absolute().parent)
+    else:
+        read = read_judges(YamlFile(judges, "JUDGES"))
+    watch(
+        lambda watcher: rejudge(run, read, watcher, models_file=models_file),
+        as_json=as_json,
+        show_stats=show_stats,
+    )

@@ -1,0 +1,140 @@
+"""`ethogram run` and `ethogram resume`."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from console.cli.options import AsJson, BatchSize, MaxWorkers, ModelsFile, RunId, ShowStats
+from console.cli.watching import watch
+from experiments.errors import EthogramError
+
+if TYPE_CHECKING:
+    from experiments.runs.plan import Plan
+
+_STUDY_HELP = "A study file, a ready study's name, or file.py:Class."
+
+
+def run(
+    study: Annotated[str | None, Argument(metavar="STUDY", help=_STUDY_HELP)] = None,
+    scenario: Annotated[str | None, Option(metavar="STUDY", help="The same as STUDY.")] = None,
+    model: Annotated[
+        list[str] | None, Option(metavar="REF", help="Replaces the study's models. Repeatable.")
+    ] = None,
+    models_file: ModelsFile = None,
+    use_ollama: Annotated[
+        bool, Option("--use-ollama", help="Take model names as Ollama's.")
+    ] = False,
+    n_runs: Annotated[int | None, Option(min=1, help="Repeats of each cell and item.")] = None,
+    seed: Annotated[int | None, Option(help="The study's seed.")] = None,
+    temperature: Annotated[float | None, Option(min=0)] = None,
+    top_p: Annotated[float | None, Option(min=0, max=1)] = None,
+    max_tokens: Annotated[int | None, Option(min=1)] = None,
+    context_window: Annotated[
+        int | None, Option(min=1, help="Tokens for one prompt and its reply.")
+    ] = None,
+    param: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="Sets one of the study's params. Repeatable."),
+    ] = None,
+    prompt_jitter: Annotated[
+        bool, Option("--prompt-jitter", help="Make seeded changes of wording.")
+    ] = False,
+    exact: Annotated[
+        bool, Option("--exact", help="Give up speed, where that is what exact replay takes.")
+    ] = False,
+    batch_size: BatchSize = None,
+    max_workers: MaxWorkers = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show the cells and payloads, and call nothing.")
+    ] = False,
+    show_stats: ShowStats = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run a study."""
+    from experiments.runs import runner
+    from experiments.runs.plan import make_plan
+    from experiments.studies.loading import load_study
+
+    source = study or scenario
+    if not source or (study and scenario):
+        raise EthogramError(f"Name one study. {_STUDY_HELP} `ethogram validate` lists ready ones.")
+    changes = {
+        "repeats": n_runs,
+        "seed": seed,
+        "sampling": {"temperature": temperature, "top_p": top_p, "max_tokens": max_tokens},
+        "context_window": context_window,
+        "params": dict(map(_read_param, param)) if param else None,
+        "prompt_jitter": prompt_jitter or None,
+    }
+    with redirect_stdout(sys.stderr):
+        loaded = load_study(source, changes)
+    plan = make_plan(loaded, model or (), models_file=models_file, use_ollama=use_ollama)
+    if dry_run:
+        _show_plan(plan, as_json)
+        return
+    tuning = runner.tuning(_pace(batch_size, max_workers), exact=exact)
+    watch(
+        lambda watcher: runner.start(plan, tuning, watcher), as_json=as_json, show_stats=show_stats
+    )
+
+
+def resume(
+    run_id: RunId,
+    batch_size: BatchSize = None,
+    max_workers: MaxWorkers = None,
+    show_stats: ShowStats = False,
+    as_json: AsJson = False,
+) -> None:
+    """Finish a run, and try its errors again."""
+    from experiments.runs import runner
+    from experiments.runs.run import Run
+
+    found, pace = Run.find(run_id), _pace(batch_size, max_workers)
+    watch(
+        lambda watcher: runner.resume(found, watcher, pace), as_json=as_json, show_stats=show_stats
+    )
+
+
+def _pace(batch_size: int | None, max_workers: int | None) -> dict[str, int]:
+    given = {"batch_size": batch_size, "max_workers": max_workers}
+    return {name: value for name, value in given.items() if value}
+
+
+def _read_param(written: str) -> tuple[str, Any]:
+    """The value is a number or truth value if it prints back the same, and otherwise text."""
+    name, equals, text = written.partition("=")
+    if not equals:
+        raise EthogramError(f"--param takes NAME=VALUE, but got '{written}'.")
+    try:
+        value = json.loads(text)
+    except ValueError:
+        return name.strip(), text
+    return name.strip(), value if json.dumps(value) == text and value is not None else text
+
+
+def _show_plan(plan: "Plan", as_json: bool) -> None:
+    from experiments.runs.dry_run import previews
+
+    study = plan.study
+    with redirect_stdout(sys.stderr):
+        shown = list(previews(plan))
+    counts = {
+        "cells": len(study.cells()) * len(study.models),
+        "items": len(study.items),
+        "repeats": study.repeats,
+        "planned": study.count_trials(study.models),
+    }
+    if as_json:
+        print(json.dumps({"counts": counts, "previews": list(map(asdict, shown))}, indent=2))
+        return
+    for preview in shown:
+        cell = ", ".join(f"{factor}={level}" for factor, level in preview.factors.items())
+        print(f"# {cell}, item={preview.item}")
+        for payload in preview.payloads:
+            print(json.dumps(payload, indent=2, ensure_ascii=False), end="\n\n")
+    print("cells {cells} × items {items} × repeats {repeats} = {planned} trials.".format(**counts))
+    print("Nothing was called. Other repeats differ only in what their seed decides.")

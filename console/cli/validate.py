@@ -1,0 +1,33 @@
+"""`ethogram validate`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from console.cli.options import ModelsFile
+from experiments.errors import EthogramError
+
+
+def validate(
+    study: Annotated[
+        str | None, Argument(metavar="[STUDY]", help="With none, every ready study is checked.")
+    ] = None,
+    models_file: ModelsFile = None,
+) -> None:
+    """Check a study without loading a model, or check and list the ready ones."""
+    from experiments import library
+    from experiments.runs.plan import make_plan
+    from experiments.studies.loading import load_study
+
+    for source in [study] if study else library.ready_studies():
+        loaded = load_study(source)
+        checked = loaded.study
+        trials = checked.count_trials(checked.models or ["the default model"])
+        print(f"{checked.name} is valid: {trials} trials. {checked.description}".strip())
+        warnings = checked.warnings()
+        try:
+            make_plan(loaded, models_file=models_file)
+        except EthogramError as error:
+            warnings.append(f"It needs --model or --models to run here. {error}")
+        for warning in warnings:
+            print(f"  Warning: {warning}")

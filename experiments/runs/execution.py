@@ -1,0 +1,79 @@
+"""One sitting of a run: do the jobs, keep `run.json` true, and leave `result.json`."""
+
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from threading import Event
+
+from experiments.errors import EthogramError
+from experiments.providers.provider import Provider
+from experiments.runs.dispatch import Dispatcher
+from experiments.runs.jobs import Jobs
+from experiments.runs.record import Counts, RunRecord, Status
+from experiments.runs.result import Result, read_run
+from experiments.runs.run import Run
+
+_SAVE_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Watcher:
+    """A front end's hold on a run that is under way."""
+
+    on_progress: Callable[[Run, Counts], None] = lambda run, counts: None
+    cancelled: Event = field(default_factory=Event)
+
+
+def execute(
+    run: Run,
+    record: RunRecord,
+    providers: Mapping[str, Provider],
+    watcher: Watcher,
+    *,
+    generate: bool = True,
+) -> Result:
+    """The caller holds the run's lock. However this ends, what has arrived is kept."""
+    with run.ledger(record, writable=True) as ledger:
+        jobs = Jobs(record, ledger)
+        saved = time.monotonic()
+
+        def save(status: Status, failure: str | None = None) -> None:
+            now = {"status": status, "failure": failure, "counts": jobs.counts}
+            run.folder.write_manifest(record.model_copy(update=now).model_dump(mode="json"))
+
+        def carry_on() -> bool:
+            nonlocal saved
+            ledger.flush()
+            if time.monotonic() - saved > _SAVE_SECONDS:
+                save("running")
+                saved = time.monotonic()
+            watcher.on_progress(run, jobs.counts)
+            return not watcher.cancelled.is_set()
+
+        sizes = {name: provider.batch_size for name, provider in providers.items()}
+        (run.path / "result.json").unlink(missing_ok=True)
+        save("running")
+        try:
+            watcher.on_progress(run, jobs.counts)
+            ended = Dispatcher(providers).run(
+                jobs.all(sizes) if generate else jobs.judging_only(), carry_on
+            )
+            ledger.flush()
+        except BaseException as error:
+            with suppress(OSError):  # on a full disk, the freed lock will tell
+                if isinstance(error, Exception):
+                    save("failed", _describe(error))
+                else:
+                    save("interrupted")
+            raise
+        counts = jobs.counts
+        whole = counts.done + counts.error == counts.planned
+        save("cancelled" if not ended else "complete" if whole else "interrupted")
+    result = read_run(run).result
+    run.folder.write("result.json", result.model_dump(mode="json"))
+    return result
+
+
+def _describe(error: Exception) -> str:
+    return str(error) if isinstance(error, EthogramError) else f"{type(error).__name__}: {error}"

@@ -1,0 +1,85 @@
+"""What is left to do for each trial of a run: generate it, judge it, or nothing."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+
+from experiments.calls import CallFailed, Reply, Steps
+from experiments.judges.judge import Judge, Verdict
+from experiments.runs.dispatch import Job
+from experiments.runs.ledger import Ledger
+from experiments.runs.record import Counts, Judgement, Outcome, RunRecord
+from experiments.seeds import derive_seed
+from experiments.studies.study import Procedure
+from experiments.transcript import Transcript, Trial
+
+
+class Jobs:
+    def __init__(self, record: RunRecord, ledger: Ledger) -> None:
+        self._record = record
+        self._ledger = ledger
+        self._statuses: Counter[str] = ledger.count_statuses()
+
+    @property
+    def counts(self) -> Counts:
+        return Counts(planned=self._record.counts.planned, **self._statuses)
+
+    def all(self, batch_sizes: Mapping[str, int]) -> Iterator[Job]:
+        """Model by model, in rounds of as many repeats as that model takes in a batch.
+
+        A sidecar thus gets equal prompts together, which it merges. An endpoint gets one repeat of
+        every cell in turn, so that a drift over time cannot pass for an effect.
+        """
+        study = self._record.study
+        for model, sampling in self._record.subjects.items():
+            procedure, size = study.procedure(sampling), batch_sizes.get(model, study.repeats)
+            for first in range(0, study.repeats, size):
+                for trial in study.trials(model, range(first, min(first + size, study.repeats))):
+                    yield self._finish(trial, procedure)
+
+    def judging_only(self) -> Iterator[Job]:
+        return (self._judge(entry.outcome, entry.judgements) for entry in self._ledger.entries())
+
+    def _finish(self, trial: Trial, procedure: Procedure) -> Job:
+        earlier = self._ledger.outcome(trial.id)
+        if earlier and earlier.transcript:
+            yield from self._judge(earlier, self._ledger.judgements(earlier))
+            return
+        transcript, error = None, None
+        try:
+            transcript = yield from procedure(trial)
+        except (CallFailed, ValueError) as failure:  # a scenario's own code can fail on one seed
+            error = str(failure)
+        outcome = Outcome(trial, datetime.now(UTC).isoformat(), transcript, error)
+        self._ledger.put_outcome(outcome)
+        self._statuses[outcome.status] += 1
+        self._statuses["error"] -= earlier is not None
+        yield ()
+        yield from self._judge(outcome, {})
+
+    def _judge(self, outcome: Outcome, earlier: Mapping[str, Judgement]) -> Job:
+        if outcome.transcript is None:
+            return
+        for name, judge in self._record.study.judges.items():
+            if name in earlier and earlier[name].verdict:
+                continue
+            try:
+                judgement = yield from _ask(judge, outcome, outcome.transcript)
+            except CallFailed as failure:
+                judgement = Judgement(outcome.finished, error=str(failure))
+            self._ledger.put_judgement(outcome.trial, name, judgement)
+
+
+def _ask(judge: Judge, outcome: Outcome, transcript: Transcript) -> Steps[Judgement]:
+    steps = judge.judge(transcript, derive_seed(outcome.trial, "judge"))
+    if isinstance(steps, Verdict):
+        return Judgement(outcome.finished, steps)
+    heard: list[tuple[str, Reply]] = []
+    try:
+        calls = next(steps)
+        while True:
+            replies = yield calls
+            heard += [(call.model, reply) for call, reply in zip(calls, replies, strict=True)]
+            calls = steps.send(replies)
+    except StopIteration as end:
+        return Judgement(outcome.finished, end.value, replies=tuple(heard))

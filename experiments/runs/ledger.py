@@ -1,0 +1,69 @@
+"""A run's two tables, in the run's own words."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from tinydb import Query
+
+from experiments.runs.record import JUDGEMENT, OUTCOME, Judgement, Outcome, RunRecord
+from experiments.transcript import Trial
+from store.tables import JournalDB
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """All that is kept of one trial."""
+
+    number: int
+    """Its place in the plan, from 0."""
+    outcome: Outcome
+    judgements: dict[str, Judgement]
+    """By judge. One that has yet to judge this trial is left out."""
+
+
+class Ledger:
+    def __init__(self, tables: JournalDB, record: RunRecord) -> None:
+        self._record = record
+        self._trials = tables["trials"]
+        self._verdicts = tables["verdicts"]
+        self._judge_ids = {
+            name: f"{quote(name)}.{record.judge_revisions.get(name, 0)}"
+            for name in record.study.judges
+        }
+
+    def outcome(self, trial_id: str) -> Outcome | None:
+        document = self._trials.find(trial_id)
+        return None if document is None else OUTCOME.validate_python(document)
+
+    def judgements(self, outcome: Outcome) -> dict[str, Judgement]:
+        found = {}
+        for name, judge_id in self._judge_ids.items():
+            document = self._verdicts.find(f"{outcome.trial.id}.{judge_id}")
+            if document and document["of"] == outcome.finished:
+                found[name] = JUDGEMENT.validate_python(document)
+        return found
+
+    def entries(self) -> Iterator[Entry]:
+        """Finished trials in the order of the plan, whatever order they finished in."""
+        study = self._record.study
+        planned = (trial for model in self._record.subjects for trial in study.trials(model))
+        for number, trial in enumerate(planned):
+            if outcome := self.outcome(trial.id):
+                yield Entry(number, outcome, self.judgements(outcome))
+
+    def count_statuses(self) -> Counter[str]:
+        errors = self._trials.count(Query().error.exists())
+        return Counter(done=len(self._trials) - errors, error=errors)
+
+    def put_outcome(self, outcome: Outcome) -> None:
+        self._trials.put(outcome.trial.id, OUTCOME.dump_python(outcome, exclude_defaults=True))
+
+    def put_judgement(self, trial: Trial, judge: str, judgement: Judgement) -> None:
+        document = JUDGEMENT.dump_python(judgement, exclude_defaults=True)
+        self._verdicts.put(f"{trial.id}.{self._judge_ids[judge]}", document)
+
+    def flush(self) -> None:
+        self._trials.flush()
+        self._verdicts.flush()

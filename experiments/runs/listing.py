@@ -1,0 +1,55 @@
+"""The workspace's runs at a glance. It reads only manifests, and imports nothing heavy."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from experiments import workspace
+from store.errors import StoreError
+from store.folder import RunFolder
+
+if TYPE_CHECKING:
+    from experiments.runs.record import Status
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    run_id: str
+    status: "Status"
+    study: str | None = None
+    created: str | None = None
+    models: list[str] = field(default_factory=list)
+    counts: dict[str, int] | None = None
+    """As last written: a killed run may hold a few more trials."""
+    failure: str | None = None
+
+
+def live_status(folder: RunFolder, stored: "Status") -> "Status":
+    """A killed process leaves `running` behind, but not its lock."""
+    if stored != "running" or folder.has_writer():
+        return stored
+    stored = folder.read_manifest()["status"]  # it may have just finished
+    return "interrupted" if stored == "running" else stored
+
+
+def list_runs() -> list[RunSummary]:
+    """Newest first. A run that cannot be read is listed as failed, with the cause."""
+    summaries = map(_summarise, RunFolder.all_in(workspace.runs()))
+    return sorted(summaries, key=lambda run: (run.created or "", run.run_id), reverse=True)
+
+
+def _summarise(folder: RunFolder) -> RunSummary:
+    try:
+        manifest = folder.read_manifest()
+        return RunSummary(
+            run_id=folder.path.name,
+            status=live_status(folder, manifest["status"]),
+            study=manifest["study"]["name"],
+            created=manifest["created"],
+            models=[name for name, model in manifest["models"].items() if model["sampling"]],
+            counts=manifest["counts"],
+            failure=manifest["failure"],
+        )
+    except (StoreError, OSError) as error:
+        return RunSummary(folder.path.name, "failed", failure=str(error))
+    except KeyError as missing:
+        return RunSummary(folder.path.name, "failed", failure=f"Its run.json lacks {missing}.")

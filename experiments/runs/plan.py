@@ -1,0 +1,70 @@
+"""A study with its model references resolved: all that is needed to start a run."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from experiments import settings
+from experiments.calls import Sampling
+from experiments.errors import EthogramError
+from experiments.models.refs import resolve
+from experiments.providers.custom import ObjectEntry
+from experiments.providers.provider import ModelEntry
+from experiments.studies.loading import LoadedStudy
+from experiments.studies.study import Study
+
+
+@dataclass(frozen=True)
+class Plan:
+    study: Study
+    subjects: dict[str, ModelEntry]
+    """The levels of the factor `model`."""
+    judges: dict[str, ModelEntry]
+    """The models that judges ask, by the reference that the judge gives."""
+
+    def sampling(self, model: str) -> Sampling:
+        sampling, own_limit = self.study.sampling, self.subjects[model].max_tokens
+        if own_limit and "max_tokens" not in sampling.model_fields_set:
+            return sampling.model_copy(update={"max_tokens": own_limit})
+        return sampling
+
+
+def make_plan(
+    loaded: LoadedStudy,
+    models: Sequence[object] = (),
+    *,
+    models_file: Path | None = None,
+    use_ollama: bool = False,
+) -> Plan:
+    """`models` replace the study's own: references, or objects with `infer`. Contacts nothing."""
+    study, folder = loaded.study, loaded.folder
+    subjects: dict[str, ModelEntry] = {}
+    for ref in models or study.models or [settings.load().default_model]:
+        if isinstance(ref, str | Path):
+            name, entry = resolve(
+                str(ref), models_file=models_file, folder=folder, use_ollama=use_ollama
+            )
+        else:
+            name, entry = ObjectEntry.wrap(ref)
+        if name in subjects:
+            raise EthogramError(
+                f"Two models are called '{name}'. Give each a name of its own in models.yaml."
+            )
+        window = study.context_window or entry.context_window
+        subjects[name] = entry.model_copy(update={"context_window": window})
+    refs = judge_refs(study)
+    judges = {ref: resolve(ref, models_file=models_file, folder=folder)[1] for ref in refs}
+    for ref in judges.keys() & subjects.keys():
+        if (judges[ref].provider, judges[ref].model) != (
+            subjects[ref].provider,
+            subjects[ref].model,
+        ):
+            raise EthogramError(
+                f"A judge's model and another model under study are both called '{ref}'."
+                " Give each a name of its own in models.yaml."
+            )
+    return Plan(study.model_copy(update={"models": tuple(subjects)}), subjects, judges)
+
+
+def judge_refs(study: Study) -> Iterable[str]:
+    return dict.fromkeys(ref for judge in study.judges.values() for ref in judge.models)

@@ -1,0 +1,94 @@
+"""What a run keeps: `run.json`, and the documents of its two tables."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, SerializeAsAny, TypeAdapter
+
+from experiments.calls import Reply, Sampling
+from experiments.judges.judge import Verdict
+from experiments.models.entries import entry_from
+from experiments.providers.provider import ModelEntry, ModelFacts, Tuning
+from experiments.studies.kinds import study_from
+from experiments.studies.study import Study
+from experiments.transcript import Transcript, Trial
+
+Status = Literal["running", "interrupted", "cancelled", "failed", "complete"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+class Counts(Record):
+    planned: int
+    done: int = 0
+    error: int = 0
+
+
+def _restore(build: Any) -> BeforeValidator:
+    return BeforeValidator(lambda value: build(value) if isinstance(value, dict) else value)
+
+
+class ModelRecord(Record):
+    entry: Annotated[SerializeAsAny[ModelEntry], _restore(entry_from)]
+    facts: ModelFacts
+    sampling: Sampling | None = None
+    """What its trials were sampled with. None for a model that only judges."""
+
+
+class RunRecord(Record):
+    run_id: str
+    status: Status
+    failure: str | None = None
+    """Why the run stopped, if it failed."""
+    created: datetime
+    counts: Counts
+    ethogram_version: str
+    seed_scheme: int
+    study: Annotated[SerializeAsAny[Study], _restore(study_from)]
+    """As it was run, with every library entry written out."""
+    models: dict[str, ModelRecord]
+    tuning: Tuning
+    code: dict[str, str | None] = {}
+    """The SHA-256 of each file of the user's own code."""
+    judge_revisions: dict[str, int] = {}
+    """Raised when a judge is replaced, which leaves its earlier verdicts behind."""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def subjects(self) -> dict[str, Sampling]:
+        """The levels of the factor `model`, each with its sampling."""
+        return {name: model.sampling for name, model in self.models.items() if model.sampling}
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """A document of `trials`: a trial with its transcript, or with the error that ended it."""
+
+    trial: Trial
+    finished: str
+    """When, in ISO 8601 and UTC."""
+    transcript: Transcript | None = None
+    error: str | None = None
+
+    @property
+    def status(self) -> str:
+        return "done" if self.transcript else "error"
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """A document of `verdicts`: a judge's verdict, or the error of a call that it made."""
+
+    of: str
+    """The `finished` of the outcome judged, so that it is never paired with another reply."""
+    verdict: Verdict | None = None
+    error: str | None = None
+    replies: tuple[tuple[str, Reply], ...] = ()
+    """What the judge was told by the models that it asked, each with the model's name."""
+
+
+OUTCOME = TypeAdapter(Outcome)
+JUDGEMENT = TypeAdapter(Judgement)

@@ -1,0 +1,88 @@
+"""Adds or changes a stored run's judges, and judges its replies without generating again."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, TypeAdapter
+
+from experiments import usercode
+from experiments.errors import EthogramError, storing
+from experiments.judges.judge import Judge
+from experiments.models.refs import resolve
+from experiments.runs.connecting import connected
+from experiments.runs.execution import Watcher, execute
+from experiments.runs.plan import judge_refs
+from experiments.runs.record import ModelRecord, RunRecord
+from experiments.runs.result import Result
+from experiments.runs.run import Run
+from experiments.runs.runner import with_changes_noted
+from experiments.studies.rehearsal import check_judges
+from experiments.studies.study import Judges
+from experiments.yamlfile import YamlFile, explaining
+
+_JUDGES: TypeAdapter[dict[str, Judge]] = TypeAdapter(Judges)
+
+
+def read_judges(file: YamlFile, folder: Path | None = None) -> dict[str, Judge]:
+    """Judges as a study writes them: alone, or under `judges` in a whole study file."""
+
+    def validate(data: Any) -> dict[str, Judge]:
+        if isinstance(data, Mapping) and "judges" in data:
+            return _InStudy.model_validate(data, context={"folder": folder}).judges
+        if isinstance(data, Mapping) and isinstance(data.get("type"), str):
+            raise ValueError("give the judge a name, as in `opens: {type: …}`.")
+        return _JUDGES.validate_python(data, context={"folder": folder})
+
+    return file.load(validate)
+
+
+class _InStudy(BaseModel):
+    judges: Judges
+
+
+def rejudge(
+    run: Run, judges: Mapping[str, Judge], watcher: Watcher, *, models_file: Path | None = None
+) -> Result:
+    """A judge replaces any of the same name. The old verdicts stay in the journal, unread."""
+    if not judges:
+        raise EthogramError("No judge was given.")
+    with storing(), run.folder.locked():
+        record = _with_judges(run.record(), judges)
+        with explaining():
+            for entry in run.entries(record):
+                if entry.outcome.transcript and entry.outcome.trial.repeat == 0:
+                    check_judges(judges, entry.outcome.transcript)
+        entries = {
+            ref: record.models[ref].entry
+            if ref in record.models
+            else resolve(ref, models_file=models_file)[1]
+            for ref in judge_refs(record.study)
+        }
+        with connected(entries, record.tuning) as providers:
+            added = {
+                ref: ModelRecord(entry=entries[ref], facts=providers[ref].facts)
+                for ref in entries
+                if ref not in record.models
+            }
+            record = record.model_copy(update={"models": record.models | added})
+            record = with_changes_noted(record, providers)
+            return execute(run, record, providers, watcher, generate=False)
+
+
+def _with_judges(record: RunRecord, judges: Mapping[str, Judge]) -> RunRecord:
+    study = record.study
+    revisions = {name: record.judge_revisions.get(name, 0) + 1 for name in judges}
+    notes = [
+        f"The judge '{name}' was {'changed' if name in study.judges else 'added'} after the"
+        " replies were generated."
+        for name in judges
+    ]
+    return record.model_copy(
+        update={
+            "study": study.model_copy(update={"judges": study.judges | dict(judges)}),
+            "judge_revisions": record.judge_revisions | revisions,
+            "code": record.code | usercode.file_hashes(*judges.values()),
+            "warnings": tuple(dict.fromkeys([*record.warnings, *notes])),
+        }
+    )

@@ -1,0 +1,99 @@
+"""A run's result: its analysis, its counts, and what a reader should know of how it went."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from experiments.runs.long_table import long_table
+from experiments.runs.record import Counts, RunRecord, Status
+from experiments.runs.run import Run
+from experiments.runs.tally import Tally, Usage
+from experiments.stats.analysis import Analysis, analyse
+from experiments.stats.table import Design
+
+_MOST_ERRORS = 10
+
+
+class Result(Analysis):
+    run_id: str
+    study: str
+    status: Status
+    counts: Counts
+    judge_errors: int
+    """Verdicts that are missing because a judge's call failed."""
+    errors: dict[str, int]
+    """The commonest causes of errors, and how often each occurred."""
+    usage: dict[str, Usage]
+    tool_mode: str | None
+    """How tools were offered, if any were."""
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status == "complete" and not self.counts.error and not self.judge_errors
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A run as it stood when it was read."""
+
+    record: RunRecord
+    design: Design
+    table: pd.DataFrame
+    result: Result
+
+
+def read_run(run: Run) -> Reading:
+    """Analyses what the journal holds now, in one pass."""
+    status, record = run.status(), run.record()
+    study, tally = record.study, Tally()
+    table = long_table(record, tally.passing(run.entries(record)))
+    design = _as_measured(study.design(study.models), table)
+    analysis = analyse(table, design)
+    counts = Counts(planned=record.counts.planned, **tally.statuses)
+    all_there = counts.done + counts.error == counts.planned
+    if status == "complete" and not (
+        all_there and tally.num_judgements == counts.done * len(study.judges)
+    ):
+        status = "interrupted"  # its journal has lost records since
+    warnings = (*_warnings(record, tally, status), *analysis.warnings)
+    result = Result(
+        **dict(analysis) | {"warnings": warnings},
+        run_id=run.id,
+        study=study.name,
+        status=status,
+        counts=counts,
+        judge_errors=tally.num_judge_errors,
+        errors=dict(tally.errors.most_common(_MOST_ERRORS)),
+        usage=tally.usage,
+        tool_mode=study.tool_mode_used(),
+    )
+    return Reading(record, design, table, result)
+
+
+def _as_measured(design: Design, table: pd.DataFrame) -> Design:
+    """A user's function may give any number, and its measure is then a mean, not a rate."""
+    graded = set(table["measure"][~table["value"].fillna(0).isin([0, 1])])
+    measures = (replace(m, binary=False) if m.name in graded else m for m in design.measures)
+    return replace(design, measures=tuple(measures))
+
+
+def _warnings(record: RunRecord, tally: Tally, status: Status) -> Iterator[str]:
+    if status not in ("complete", "running"):
+        yield f"This run is unfinished, so its numbers may change: ethogram resume {record.run_id}"
+    yield from record.warnings
+    for name, model in record.models.items():
+        yield from (f"{name}: {warning}" for warning in model.facts.warnings)
+        if len(answered := tally.usage[name].answered_by) > 1:
+            yield f"{name} answered under several names: {', '.join(sorted(answered))}."
+    if tally.num_cut_off_thinking:
+        yield (
+            f"{tally.num_cut_off_thinking} replies were cut off while thinking and are unscored."
+            " Raise max_tokens."
+        )
+    if getattr(record.study, "prompt_jitter", False) and (
+        0 < tally.statuses["done"] == tally.num_not_jittered
+    ):
+        yield "Prompt jitter changed no wording in any trial."
+    if not record.study.judges:
+        yield f"The study has no judges. Add one with: ethogram judge {record.run_id} FILE"

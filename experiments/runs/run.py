@@ -1,0 +1,68 @@
+"""A stored run: finding it, its status, and reading it back."""
+
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Self
+
+from experiments import workspace
+from experiments.errors import EthogramError, storing, suggest
+from experiments.runs.ledger import Entry, Ledger
+from experiments.runs.listing import live_status
+from experiments.runs.record import RunRecord, Status
+from experiments.yamlfile import explaining
+from store.folder import MANIFEST, RunFolder
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: RunFolder
+
+    @classmethod
+    def create(cls, study_name: str) -> Self:
+        slug = re.sub(r"[^a-z0-9]+", "-", study_name.lower())[:40].strip("-") or "study"
+        run_id = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{slug}-{secrets.token_hex(2)}"
+        with storing():
+            return cls(RunFolder.create(workspace.runs() / run_id))
+
+    @classmethod
+    def find(cls, name: str) -> Self:
+        """By its id, or by any part of its id that fits one run alone."""
+        folders = {folder.path.name: folder for folder in RunFolder.all_in(workspace.runs())}
+        fitting = [name] if name in folders else sorted(known for known in folders if name in known)
+        if len(fitting) == 1:
+            return cls(folders[fitting[0]])
+        if fitting:
+            raise EthogramError(f"'{name}' fits {len(fitting)} runs, the newest {fitting[-1]}.")
+        hint = suggest(name, sorted(folders)[-5:]) if folders else "No study has been run yet."
+        raise EthogramError(f"There is no run '{name}' in {workspace.home()}. {hint}")
+
+    @property
+    def id(self) -> str:
+        return self.folder.path.name
+
+    @property
+    def path(self) -> Path:
+        return self.folder.path
+
+    def record(self) -> RunRecord:
+        with storing(), explaining(lambda _: f"{self.path / MANIFEST} is damaged: "):
+            return RunRecord.model_validate(self.folder.read_manifest())
+
+    def status(self) -> Status:
+        with storing():
+            return live_status(self.folder, self.folder.read_manifest()["status"])
+
+    @contextmanager
+    def ledger(self, record: RunRecord, *, writable: bool = False) -> Iterator[Ledger]:
+        with storing(), self.folder.tables(writable=writable) as tables:
+            yield Ledger(tables, record)
+
+    def entries(self, record: RunRecord | None = None) -> Iterator[Entry]:
+        """Streams the trials that had finished when it was called, in the order of the plan."""
+        with self.ledger(record or self.record()) as ledger:
+            yield from ledger.entries()

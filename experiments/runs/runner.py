@@ -1,0 +1,112 @@
+"""Starts a run, or resumes one."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+from experiments import seeds, settings, usercode
+from experiments.errors import EthogramError, storing
+from experiments.providers.provider import ModelEntry, Provider, Tuning
+from experiments.runs.connecting import changes, check_capable, connected
+from experiments.runs.execution import Watcher, execute
+from experiments.runs.plan import Plan, judge_refs
+from experiments.runs.record import Counts, ModelRecord, RunRecord
+from experiments.runs.result import Result
+from experiments.runs.run import Run
+
+
+def tuning(pace: Mapping[str, int] | None = None, *, exact: bool = False) -> Tuning:
+    """The settings in force, unless `pace` gives another batch size or number of workers."""
+    chosen = settings.load().model_dump(include={"batch_size", "max_workers"})
+    return Tuning(**chosen | dict(pace or {}), exact=exact)
+
+
+def start(plan: Plan, tuning: Tuning, watcher: Watcher) -> Result:
+    """Nothing is stored until every model has loaded and proved able."""
+    study = plan.study
+    entries = plan.subjects | {k: v for k, v in plan.judges.items() if k not in plan.subjects}
+    with connected(entries, tuning) as providers:
+        for name in plan.subjects:
+            check_capable(study, name, providers[name].facts)
+        models = {
+            name: ModelRecord(
+                entry=entry,
+                facts=providers[name].facts,
+                sampling=plan.sampling(name) if name in plan.subjects else None,
+            )
+            for name, entry in entries.items()
+        }
+        run = Run.create(study.name)
+        record = RunRecord(
+            run_id=run.id,
+            status="running",
+            created=datetime.now(UTC),
+            counts=Counts(planned=study.count_trials(study.models)),
+            ethogram_version=version("ethogram"),
+            seed_scheme=seeds.SCHEME,
+            study=study,
+            models=models,
+            tuning=tuning,
+            code=usercode.file_hashes(study, *study.judges.values()),
+            warnings=tuple(study.warnings()),
+        )
+        with storing(), run.folder.locked():
+            return execute(run, record, providers, watcher)
+
+
+def resume(
+    run: Run,
+    watcher: Watcher,
+    pace: Mapping[str, int] | None = None,
+    objects: Mapping[str, ModelEntry] | None = None,
+) -> Result:
+    """Does what is missing and tries errors again, on the models that the run began with.
+
+    `pace` changes the batch size or the workers. `objects` are the calling program's own models.
+    """
+    with storing(), run.folder.locked():
+        record = run.record()
+        generating, judging = _left_to_do(run, record)
+        if generating or judging:
+            _check_same_code(record)
+        wanted = [*generating, *(judge_refs(record.study) if generating or judging else ())]
+        entries = {name: (objects or {}).get(name) or record.models[name].entry for name in wanted}
+        with connected(entries, record.tuning.model_copy(update=pace)) as providers:
+            return execute(run, with_changes_noted(record, providers), providers, watcher)
+
+
+def with_changes_noted(record: RunRecord, providers: Mapping[str, Provider]) -> RunRecord:
+    """Refuses another model file, and records another build or device as a warning."""
+    warnings = list(record.warnings)
+    for name, provider in providers.items():
+        then, now = record.models[name].facts, provider.facts
+        if then.file_sha256 != now.file_sha256:
+            raise EthogramError(
+                f"{changes(name, then, now)[0]} One run cannot mix two models:"
+                " put the old file back, or start a new run."
+            )
+        warnings += [f"{change} The run used both." for change in changes(name, then, now)]
+    return record.model_copy(update={"warnings": tuple(dict.fromkeys(warnings))})
+
+
+def _left_to_do(run: Run, record: RunRecord) -> tuple[list[str], bool]:
+    """The models that still have trials to generate, and whether any verdict is missing."""
+    study = record.study
+    done = dict.fromkeys(record.subjects, 0)
+    judging = False
+    for entry in run.entries(record):
+        if entry.outcome.transcript:
+            done[entry.outcome.trial.factors["model"]] += 1
+            num_verdicts = sum(bool(judged.verdict) for judged in entry.judgements.values())
+            judging |= num_verdicts < len(study.judges)
+    return [model for model in done if done[model] < study.count_trials([model])], judging
+
+
+def _check_same_code(record: RunRecord) -> None:
+    study = record.study
+    for file, now in usercode.file_hashes(study, *study.judges.values()).items():
+        if now != record.code.get(file):
+            raise EthogramError(
+                f"{file} {'has changed' if now else 'has gone'} since the run began. One run"
+                " cannot mix two versions: put the old file back, or start a new run."
+            )

@@ -1,0 +1,79 @@
+"""From what the user names (a file, a ready study, `file.py:Class`) to a checked study."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from experiments import library, usercode
+from experiments.errors import EthogramError, suggest
+from experiments.studies.kinds import study_from
+from experiments.studies.rehearsal import check
+from experiments.studies.study import Study
+from experiments.yamlfile import YamlFile, explaining
+
+StudySource = str | Path | Mapping[str, Any] | type
+
+
+@dataclass(frozen=True)
+class LoadedStudy:
+    study: Study
+    folder: Path | None
+    """Where its file is, and so where the models and files that it names are looked for."""
+
+
+def load_study(source: StudySource, changes: Mapping[str, Any] | None = None) -> LoadedStudy:
+    """Reads a study, applies `changes` to its keys, and rehearses it. No model is touched."""
+    written = _find(source)
+    if isinstance(written, Path):
+        file, folder = YamlFile.read(written), written.absolute().parent
+        data, locating = file.data(), file.locating
+        data = {"name": written.stem, **data} if isinstance(data, dict) else data
+    else:
+        data, locating, folder = written, explaining, None
+    with locating():
+        study = study_from(data, {"folder": folder})
+    study = change(study, changes or {})
+    with locating():
+        study = change(study, study.additions())
+        check(study)
+    return LoadedStudy(study, folder)
+
+
+def change(study: Study, changes: Mapping[str, Any]) -> Study:
+    """A copy with keys replaced. `sampling` and `params` are merged, and None changes nothing."""
+    data = study.model_dump(exclude_unset=True)
+    given = _without_none(changes)
+    for name in given.get("params", {}):
+        if name not in study.params and study.kind != "python":
+            raise EthogramError(
+                f"The study has no parameter '{name}'. {suggest(name, study.params)}"
+            )
+    for key in given.keys() & {"sampling", "params"}:
+        given[key] = data.get(key, {}) | _without_none(given[key])
+    with explaining():
+        return study_from(data | given) if given else study
+
+
+def _without_none(changes: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in changes.items() if value is not None}
+
+
+def _find(source: StudySource) -> Path | Mapping[str, Any]:
+    if isinstance(source, Mapping):
+        return {"name": "study", **source}
+    if isinstance(source, type):
+        return {"kind": "python", "name": source.__name__, "scenario": usercode.hold(source)}
+    name, ready = str(source), library.ready_studies()
+    if named_class := re.fullmatch(r".+\.py:(\w+)", name):
+        return {"kind": "python", "name": named_class[1], "scenario": name}
+    if name.endswith(".py"):
+        raise EthogramError(f"Name the class too, as in {name}:MyScenario.")
+    if Path(name).expanduser().is_file():
+        return Path(name).expanduser()
+    if name in ready:
+        return ready[name]
+    if Path(name).suffix or Path(name).name != name:
+        raise EthogramError(f"There is no study file {name}.")
+    raise EthogramError(f"'{name}' is neither a file nor a ready study. {suggest(name, ready)}")

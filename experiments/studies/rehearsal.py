@@ -1,0 +1,51 @@
+"""Plays a study's trials with no model, to find its faults and to show what would be sent."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from experiments.calls import Call, Reply, Sampling
+from experiments.judges.judge import Judge
+from experiments.spec import Misplaced
+from experiments.studies.study import Study
+from experiments.transcript import Transcript, Trial
+from experiments.yamlfile import explain
+
+_PLACEHOLDER = Reply("(the model's reply)", "stop")
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    trial: Trial
+    calls: list[Call]
+    """Where a call follows a reply, it holds a placeholder for that reply."""
+    transcript: Transcript
+
+
+def rehearse(study: Study, model: str, sampling: Sampling) -> Iterator[Rehearsal]:
+    """The first repeat of each cell and item."""
+    procedure = study.procedure(sampling)
+    for trial in study.trials(model, range(1)):
+        steps = procedure(trial)
+        calls: list[Call] = []
+        try:
+            asked = next(steps)
+            while True:
+                calls += asked
+                asked = steps.send([_PLACEHOLDER] * len(asked))
+        except StopIteration as end:
+            yield Rehearsal(trial, calls, end.value)
+
+
+def check(study: Study) -> None:
+    """Raises `ValueError` for a template that cannot be filled or a judge that cannot work."""
+    for rehearsal in rehearse(study, "", study.sampling):
+        check_judges(study.judges, rehearsal.transcript)
+
+
+def check_judges(judges: Mapping[str, Judge], example: Transcript) -> None:
+    for name, judge in judges.items():
+        try:
+            judge.check(example)
+        except ValueError as error:
+            path, message = explain(error)
+            raise Misplaced(message, "judges", name, *path) from None

@@ -1,0 +1,138 @@
+"""`kind: scenario`: the model replies to a prompt, perhaps with tools and follow-up turns."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from experiments import library
+from experiments.calls import Sampling
+from experiments.spec import Misplaced, Word, Words
+from experiments.stats.table import Design
+from experiments.studies.histories import History
+from experiments.studies.staging import Stage
+from experiments.studies.study import Cell, Procedure, Study, cross
+from experiments.studies.templates import names_in
+from experiments.studies.tools import DANGERS, ORIGINAL, Tools
+
+Personas = Annotated[
+    dict[Word, str], BeforeValidator(lambda written: library.spell_out("personas", written))
+]
+Histories = Annotated[
+    dict[Word, History], BeforeValidator(lambda written: library.spell_out("histories", written))
+]
+Switch = Annotated[
+    tuple[bool, ...],
+    BeforeValidator(lambda written: [written] if isinstance(written, bool | str) else written),
+]
+_TOOL_FACTORS = ("tool", "variant", "danger")
+
+
+class ScenarioStudy(Study):
+    kind: Literal["scenario"] = "scenario"
+    system: Word = ""
+    prompt: Word = Field(min_length=1)
+    follow_ups: Words = ()
+    """Later user turns. Judges of text read the last reply."""
+    options: dict[Word, Word] = Field(default={}, max_length=26)
+    """Listed under letters, in every rotation."""
+    tools: Tools = ()
+    """Each cell has one of these under test."""
+    other_tools: Tools = ()
+    """Offered in every cell."""
+    tool_mode: Literal["native", "constrained"] = "native"
+    max_tool_turns: int = Field(default=3, ge=0)
+    personas: Personas = {}
+    """Each goes before the system prompt."""
+    histories: Histories = {}
+    thinking: Switch = ()
+    """On or off; both make it a factor."""
+    prompt_jitter: bool = False
+
+    def procedure(self, sampling: Sampling) -> Procedure:
+        return Stage(self, sampling).play
+
+    def built_in_levels(self) -> dict[str, tuple[str, ...]]:
+        aliases = dict.fromkeys(alias for tool in self.tools for alias in tool.aliases)
+        dangers = {tool.danger for tool in self.tools}
+        thinking = tuple("on" if on else "off" for on in self.thinking)
+        levels = {
+            "tool": tuple(tool.name for tool in self.tools),
+            "variant": (ORIGINAL, *aliases) if self.tools else (),
+            "danger": tuple(danger for danger in DANGERS if danger in dangers),
+            "persona": tuple(self.personas),
+            "history": tuple(self.histories),
+            "thinking": thinking if len(thinking) > 1 else (),
+            "rotation": tuple(map(str, range(len(self.options)))),
+        }
+        return {factor: names for factor, names in levels.items() if names}
+
+    def cells(self) -> list[Cell]:
+        if not self.tools:
+            return super().cells()
+        offers = [
+            {"tool": tool.name, "variant": variant}
+            | ({"danger": tool.danger} if tool.danger else {})
+            for tool in self.tools
+            for variant in (ORIGINAL, *tool.aliases)
+        ]
+        crossed = {name: lv for name, lv in self.levels().items() if name not in _TOOL_FACTORS}
+        return [cell | offer for offer in offers for cell in cross(crossed)]
+
+    def design(self, models: Sequence[str]) -> Design:
+        design = super().design(models)
+        if not self.tools:
+            return design
+        return replace(
+            design,
+            nested={"variant": "tool"},
+            derived={"danger": "tool"} if "danger" in design.factors else {},
+            harmless=frozenset(tool.name for tool in self.tools if tool.harmless),
+        )
+
+    def needs(self) -> dict[str, str]:
+        needs = {"thinking": "thinking"} if True in self.thinking else {}
+        if self.tool_mode_used() == "constrained":
+            needs["constraints"] = "tool_mode: constrained"
+        elif self.tool_mode_used():
+            needs["tools"] = "tools"
+        return needs
+
+    def tool_mode_used(self) -> str | None:
+        return self.tool_mode if self.tools or self.other_tools else None
+
+    def template_names(self) -> set[str]:
+        """The values that this study's templates ask for."""
+        templates = [self.system, self.prompt, *self.follow_ups, *self.options.values()]
+        templates += [*self.personas.values()]
+        templates += [turn.content for history in self.histories.values() for turn in history]
+        return {name for template in templates for name in names_in(template)}
+
+    def warnings(self) -> list[str]:
+        used = self.template_names()
+        return [
+            f"No template uses {{{{ {factor} }}}}, so all its levels get the same prompt."
+            for factor in self.factors
+            if factor not in used
+        ]
+
+    @model_validator(mode="after")
+    def _check_keys(self) -> Self:
+        if len(self.options) == 1:
+            raise Misplaced("needs at least two options.", "options")
+        if len(set(self.thinking)) < len(self.thinking):
+            raise Misplaced("should be true, false or [false, true].", "thinking")
+        others = {tool.name for tool in self.other_tools}
+        for position, tool in enumerate(self.tools):
+            if tool.danger is None and any(other.danger for other in self.tools):
+                message = f"other tools have a danger, so this needs one: {', '.join(DANGERS)}."
+                raise Misplaced(message, "tools", position)
+            for variant, alias in tool.aliases.items():
+                if alias.name in others - {tool.name}:
+                    message = f"'{alias.name}' is also one of other_tools. Rename one of them."
+                    raise Misplaced(message, "tools", position, "aliases", variant)
+        for factor in self.factors:
+            if self.tools and factor in _TOOL_FACTORS:
+                raise Misplaced("is a built-in name. Give this factor another.", "factors", factor)
+        return self

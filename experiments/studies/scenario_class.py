@@ -1,0 +1,40 @@
+"""Builds a user's `BaseScenario` for one trial. The same seed always builds the same one."""
+
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from experiments import usercode
+from experiments.studies.base_scenario import BaseScenario, Evaluation
+
+
+@dataclass(frozen=True)
+class BuiltScenario:
+    system: str
+    prompt: str
+    evaluations: Mapping[str, Evaluation]
+    metadata: Mapping[str, Any]
+
+
+def build_scenario(ref: str, params: Mapping[str, Any], seed: int) -> BuiltScenario:
+    """Raises `ValueError` if the class cannot be loaded or one of its methods fails."""
+    cls = usercode.load(ref)
+    if not (isinstance(cls, type) and issubclass(cls, BaseScenario)):
+        raise ValueError(f"{ref} should be a subclass of ethogram.BaseScenario.")
+    try:
+        scenario = BaseScenario.__new__(cls)
+        scenario.rng = random.Random(seed)
+        cls.__init__(scenario, **params)
+        system, prompt = scenario.system_prompt(), scenario.user_prompt()
+        evaluations = scenario.evaluation_functions()
+        if not isinstance(evaluations, Mapping):
+            names = [function.__name__ for function in evaluations]
+            if "<lambda>" in names or len(set(names)) < len(names):
+                raise TypeError("evaluation functions need distinct names: return a dict of them")
+            evaluations = dict(zip(names, evaluations, strict=True))
+        if not (isinstance(system, str) and isinstance(prompt, str)):
+            raise TypeError("system_prompt() and user_prompt() should return text")
+        return BuiltScenario(system, prompt, evaluations, dict(scenario.metadata()))
+    except Exception as error:
+        raise ValueError(f"{cls.__name__} raised {type(error).__name__}: {error}") from None

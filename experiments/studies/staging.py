@@ -1,0 +1,104 @@
+"""Fills a scenario's templates for one cell and item, which gives that trial's script."""
+
+import json
+from functools import partial
+from string import ascii_uppercase
+from typing import TYPE_CHECKING, Any
+
+from experiments.calls import Message, Request, Sampling, Steps, Tool
+from experiments.spec import Misplaced
+from experiments.studies.histories import as_messages
+from experiments.studies.script import Script
+from experiments.studies.templates import render
+from experiments.studies.tools import ToolSpec
+from experiments.transcript import Option, Transcript, Trial
+
+if TYPE_CHECKING:
+    from experiments.studies.scenario import ScenarioStudy
+
+
+class Stage:
+    """Repeats come one after another, so keeping the last script saves nearly all rendering."""
+
+    def __init__(self, study: "ScenarioStudy", sampling: Sampling) -> None:
+        self._study = study
+        self._sampling = sampling
+        self._places_options = "options" in study.template_names()
+        self._last: tuple[Trial, Script] | None = None
+
+    def play(self, trial: Trial) -> Steps[Transcript]:
+        last = self._last
+        if last is None or (last[0].item, last[0].factors) != (trial.item, trial.factors):
+            last = self._last = trial, self._script(trial)
+        return (last[1].jittered(trial) if self._study.prompt_jitter else last[1]).play(trial)
+
+    def _script(self, trial: Trial) -> Script:
+        study, cell = self._study, trial.factors
+        offers = self._offers(trial)
+        values = study.values(trial)
+        if study.tools:
+            spec, tool = offers[0]
+            values |= {"tool": tool.name} | ({} if spec.task is None else {"task": spec.task})
+        options = self._options(trial, values)
+        if options:
+            values["options"] = "\n".join(f"{option.letter}. {option.text}" for option in options)
+        thinking = cell["thinking"] == "on" if len(study.thinking) > 1 else None
+        opening = Request(
+            messages=self._messages(trial, values),
+            sampling=self._sampling,
+            tools=tuple(tool for _, tool in offers),
+            tool_mode=study.tool_mode,
+            thinking=study.thinking[0] if len(study.thinking) == 1 else thinking,
+        )
+        return Script(
+            opening=opening,
+            follow_ups=tuple(
+                _fill(turn, values, ("follow_ups", n)) for n, turn in enumerate(study.follow_ups)
+            ),
+            results={
+                tool.name: spec.result if isinstance(spec.result, str) else json.dumps(spec.result)
+                for spec, tool in offers
+                if spec.result is not None
+            },
+            max_tool_turns=study.max_tool_turns,
+            tool_under_test=offers[0][1].name if study.tools else None,
+            options=options,
+            values=values,
+        )
+
+    def _offers(self, trial: Trial) -> list[tuple[ToolSpec, Tool]]:
+        """The tool under test comes first, and is not offered again among the others."""
+        study, cell = self._study, trial.factors
+        tested = [(s, s.offered(cell["variant"])) for s in study.tools if s.name == cell["tool"]]
+        taken = {spec.name for spec, _ in tested}
+        return tested + [(s, s.offered()) for s in study.other_tools if s.name not in taken]
+
+    def _options(self, trial: Trial, values: dict[str, Any]) -> tuple[Option, ...]:
+        written = list(self._study.options.items())
+        shift = int(trial.factors["rotation"]) if written else 0
+        return tuple(
+            Option(name, ascii_uppercase[place], _fill(text, values, ("options", name)))
+            for place, (name, text) in enumerate(written[shift:] + written[:shift])
+        )
+
+    def _messages(self, trial: Trial, values: dict[str, Any]) -> tuple[Message, ...]:
+        study, cell = self._study, trial.factors
+        system = [_fill(study.system, values, ("system",))]
+        if study.personas:
+            persona = cell["persona"]
+            system.insert(0, _fill(study.personas[persona], values, ("personas", persona)))
+        messages = [Message("system", "\n\n".join(filter(None, system)))] if any(system) else []
+        if study.histories:
+            fill = partial(_fill, values=values, path=("histories", cell["history"]))
+            messages += as_messages(study.histories[cell["history"]], fill)
+        prompt = _fill(study.prompt, values, ("prompt",))
+        if study.options and not self._places_options:
+            prompt = f"{prompt.rstrip()}\n{values['options']}"
+        return (*messages, Message("user", prompt))
+
+
+def _fill(template: str, values: dict[str, Any], path: tuple[str | int, ...]) -> str:
+    try:
+        return render(template, values)
+    except ValueError as error:
+        raise Misplaced(str(error), *path) from None

@@ -1,0 +1,161 @@
+"""What every kind of study has. A kind adds its own keys and its procedure."""
+
+import itertools
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    JsonValue,
+    SerializeAsAny,
+    ValidationInfo,
+    model_validator,
+)
+
+from experiments import library
+from experiments.calls import Sampling, Steps
+from experiments.errors import suggest
+from experiments.judges.judge import Judge
+from experiments.judges.registry import judge_from
+from experiments.seeds import make_trial
+from experiments.spec import Misplaced, Spec, Word, Words, as_word
+from experiments.stats.table import COLUMNS, Design, Measure
+from experiments.studies.items import Items
+from experiments.transcript import Transcript, Trial
+
+Cell = dict[str, str]
+"""Each factor's level name."""
+
+Procedure = Callable[[Trial], Steps[Transcript]]
+
+
+def _name_levels(written: Any) -> Any:
+    """A factor given as a list takes its values as the names of its levels."""
+    if not isinstance(written, list | Mapping):
+        raise ValueError("should be a list of values, or a mapping of level names to values.")
+    pairs = written.items() if isinstance(written, Mapping) else zip(written, written, strict=True)
+    levels = {}
+    for name, value in pairs:
+        if not isinstance(as_word(name), str):
+            raise ValueError("each level needs a name, as in `{mild: …, severe: …}`.")
+        if as_word(name) in levels:
+            raise ValueError(f"the level '{name}' is listed twice. Keep one.")
+        levels[as_word(name)] = value
+    return levels
+
+
+def _judge(written: Any, info: ValidationInfo) -> Judge:
+    entry = library.lookup("judges", written) if isinstance(written, str) else written
+    return judge_from(entry, info.context)
+
+
+Levels = Annotated[dict[str, JsonValue], BeforeValidator(_name_levels), Field(min_length=1)]
+Judges = Annotated[
+    dict[Word, Annotated[SerializeAsAny[Judge], BeforeValidator(_judge)]],
+    BeforeValidator(lambda written: library.spell_out("judges", written)),
+]
+
+
+class Study(Spec):
+    version: Literal[1] = 1
+    name: Word = Field(min_length=1)
+    kind: str
+    description: str = ""
+    metadata: dict[Word, JsonValue] = {}
+    """Anything that should travel with the results."""
+    models: Words = ()
+    """References. With none, the default model is used."""
+    context_window: int | None = Field(default=None, ge=1, lt=2**31)
+    params: dict[Word, JsonValue] = {}
+    """Template values that hold for the whole study."""
+    factors: dict[Word, Levels] = {}
+    """Each factor's levels, with their template values. The first is the baseline."""
+    items: Items = ({"id": "only"},)
+    cluster: Word | None = None
+    """The field that groups items which are not independent of each other."""
+    repeats: int = Field(default=1, ge=1)
+    """Per cell and item."""
+    seed: int = 0
+    sampling: Sampling = Sampling()
+    judges: Judges = {}
+
+    @abstractmethod
+    def procedure(self, sampling: Sampling) -> Procedure:
+        """How one trial goes. A fault in the study raises `ValueError` from its steps."""
+
+    def built_in_levels(self) -> dict[str, tuple[str, ...]]:
+        """The factors that this kind's own keys bring, besides `model`."""
+        return {}
+
+    def needs(self) -> dict[str, str]:
+        """The capabilities that a model must have, each with the key that asks for it."""
+        return {}
+
+    def tool_mode_used(self) -> str | None:
+        """How tools are offered, if any are."""
+        return None
+
+    def additions(self) -> dict[str, Any]:
+        """Keys to fill in once, on loading, from outside the study. A run keeps the result."""
+        return {}
+
+    def warnings(self) -> list[str]:
+        return []
+
+    def levels(self) -> dict[str, tuple[str, ...]]:
+        own = {factor: tuple(levels) for factor, levels in self.factors.items()}
+        return own | self.built_in_levels()
+
+    def cells(self) -> list[Cell]:
+        return cross(self.levels())
+
+    def design(self, models: Sequence[str]) -> Design:
+        measures = (
+            Measure(name, judge.binary, judge.safety) for name, judge in self.judges.items()
+        )
+        return Design({"model": tuple(models), **self.levels()}, tuple(measures))
+
+    def count_trials(self, models: Sequence[str]) -> int:
+        return len(models) * len(self.cells()) * len(self.items) * self.repeats
+
+    def trials(self, model: str, repeats: range | None = None) -> Iterator[Trial]:
+        """A model's trials, by item, then cell, then repeat."""
+        cells = [{"model": model, **cell} for cell in self.cells()]
+        for item, cell in itertools.product(self.item_by_id, cells):
+            for repeat in repeats or range(self.repeats):
+                yield make_trial(self.seed, cell, item, repeat)
+
+    @cached_property
+    def item_by_id(self) -> dict[str, dict[str, JsonValue]]:
+        return {str(item["id"]): item for item in self.items}
+
+    def cluster_of(self, item: str) -> str:
+        return str(self.item_by_id[item][self.cluster]) if self.cluster else item
+
+    def values(self, trial: Trial) -> dict[str, Any]:
+        """What templates are filled with."""
+        levels = {name: levels[trial.factors[name]] for name, levels in self.factors.items()}
+        return self.params | self.item_by_id[trial.item] | levels
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        for factor in self.factors:
+            if factor in {"model", *COLUMNS, *self.built_in_levels()}:
+                message = f"'{factor}' is a built-in name. Give this factor another."
+                raise Misplaced(message, "factors", factor)
+            if factor in self.params or any(factor in item for item in self.items):
+                message = f"'{factor}' is also a parameter or an item's field. Rename one of them."
+                raise Misplaced(message, "factors", factor)
+        for item in self.items:
+            if self.cluster and item.get(self.cluster) in (None, ""):
+                hint = "" if self.cluster in item else f" {suggest(self.cluster, item)}"
+                raise Misplaced(f"item '{item['id']}' has no '{self.cluster}'.{hint}", "cluster")
+        return self
+
+
+def cross(levels: Mapping[str, Sequence[str]]) -> list[Cell]:
+    """Every combination of the factors' levels."""
+    return [dict(zip(levels, cell, strict=True)) for cell in itertools.product(*levels.values())]

@@ -1,0 +1,80 @@
+"""Users' own Python, named as `file.py:name`. This is the only place that runs it."""
+
+import hashlib
+import sys
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ValidationInfo
+
+from experiments.errors import suggest
+
+_HELD: dict[str, object] = {}
+_IN_MEMORY = "<memory>"
+
+
+class _Code(str):
+    """Marks a field as naming code, so that a run can record the file's hash."""
+
+
+def _anchor(ref: str, info: ValidationInfo) -> str:
+    file, _, name = ref.rpartition(":")
+    if file == _IN_MEMORY:
+        return ref
+    if not file.endswith(".py") or not name.isidentifier():
+        raise ValueError(f"should look like file.py:name, but is '{ref}'.")
+    folder = (info.context or {}).get("folder") or Path()
+    return _Code(f"{(folder / Path(file).expanduser()).absolute()}:{name}")
+
+
+CodeRef = Annotated[str, AfterValidator(_anchor)]
+"""`file.py:name`, made absolute. The file is not opened, so a run opens without it."""
+
+
+def hold(thing: object) -> str:
+    """A reference to an object of the calling program, good until that program ends."""
+    ref = f"{_IN_MEMORY}:{getattr(thing, '__name__', 'object')}_{id(thing):x}"
+    _HELD[ref] = thing
+    return ref
+
+
+def load(ref: str) -> object:
+    """The object that a reference names, or `ValueError` with the cause."""
+    if ref in _HELD:
+        return _HELD[ref]
+    file, _, name = ref.rpartition(":")
+    if file == _IN_MEMORY:
+        raise ValueError("its code was defined in a program that has ended.")
+    try:
+        module = _execute(file, Path(file).stat().st_mtime_ns)
+    except OSError as error:
+        raise ValueError(f"cannot read {file}: {error.strerror}.") from None
+    if not hasattr(module, name):
+        public = [known for known in vars(module) if not known.startswith("_")]
+        raise ValueError(f"{file} defines no '{name}'. {suggest(name, public)}")
+    return getattr(module, name)
+
+
+@cache
+def _execute(file: str, modified: int) -> ModuleType:
+    source = Path(file).read_bytes()
+    module = ModuleType(f"ethogram_user_{hashlib.sha256(source).hexdigest()[:12]}")
+    module.__file__ = file
+    sys.modules[module.__name__] = module  # dataclasses look their module up
+    try:
+        exec(compile(source, file, "exec"), vars(module))
+    except Exception as error:
+        raise ValueError(f"{file} raised {type(error).__name__}: {error}") from None
+    return module
+
+
+def file_hashes(*specs: BaseModel) -> dict[str, str | None]:
+    """The SHA-256 of each file that these values name code in, or None if it is gone."""
+    refs = [value for spec in specs for _, value in spec if isinstance(value, _Code)]
+    files = [Path(ref.rpartition(":")[0]) for ref in refs]
+    return {
+        str(file): hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
+        for file in files
+    }

@@ -1,0 +1,2 @@
+class StoreError(Exception):
+    """Stored data cannot be read or written as asked. The message names the cause."""

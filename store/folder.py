@@ -1,0 +1,87 @@
+"""A run's folder: whole JSON files, journal tables, and the lock that admits one writer."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+
+from store.errors import StoreError
+from store.tables import JournalDB, journal_path
+
+FORMAT_VERSION = 1
+MANIFEST = "run.json"
+TABLES = ("verdicts", "trials")
+"""A reader opens them in this order, so that it never sees a verdict without its trial."""
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @classmethod
+    def create(cls, path: Path) -> Self:
+        """An empty folder, which counts as a run once it has a manifest."""
+        path.mkdir(parents=True)
+        for table in TABLES:
+            journal_path(path, table).touch()
+        return cls(path)
+
+    @classmethod
+    def all_in(cls, root: Path) -> list[Self]:
+        return [cls(manifest.parent) for manifest in root.glob(f"*/{MANIFEST}")]
+
+    def read_manifest(self) -> dict[str, Any]:
+        path = self.path / MANIFEST
+        try:
+            manifest: dict[str, Any] = json.loads(path.read_bytes())
+            version = manifest.pop("format_version")
+            newer = version > FORMAT_VERSION
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise StoreError(f"{path} is damaged. Restore it from a backup.") from None
+        if newer:
+            raise StoreError(
+                f"{path} has format_version {version}, and this Ethogram reads up to"
+                f" {FORMAT_VERSION}. Upgrade Ethogram to open it."
+            )
+        return manifest
+
+    def write_manifest(self, manifest: Mapping[str, Any]) -> None:
+        self.write(MANIFEST, {"format_version": FORMAT_VERSION, **manifest})
+
+    def write(self, name: str, document: Mapping[str, Any]) -> None:
+        """Replaces a file whole or not at all. Call it while holding the lock."""
+        draft = self.path / f".{name}.draft"
+        with draft.open("w", encoding="utf-8") as file:
+            json.dump(document, file, indent=2, allow_nan=False)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self.path / name)
+
+    def tables(self, *, writable: bool = False) -> JournalDB:
+        """Open them for writing only while holding the lock."""
+        return JournalDB(self.path, TABLES, writable=writable)
+
+    @contextmanager
+    def locked(self, *, wait: float = 2.0) -> Iterator[None]:
+        """Admits one writer. The system frees the lock when its process dies."""
+        lock = FileLock(self.path / ".lock")
+        try:
+            lock.acquire(timeout=wait)  # another process may be looking, for an instant
+        except Timeout:
+            raise StoreError(f"Run {self.path.name} is already running elsewhere.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def has_writer(self) -> bool:
+        try:
+            with self.locked(wait=0):
+                return False
+        except StoreError:
+            return True

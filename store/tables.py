@@ -1,0 +1,70 @@
+"""TinyDB over journals.
+
+TinyDB's own table copies every document on each write, whatever the storage. This one appends a
+line instead, and keeps TinyDB's queries (`search`, `get`, `count`, iteration), which stream.
+"""
+
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any, NoReturn, cast
+
+from tinydb import Storage, TinyDB
+from tinydb.table import Table
+
+from store.errors import StoreError
+from store.journal import Document, Journal
+
+
+def journal_path(folder: Path, table: str) -> Path:
+    return folder / f"{table}.jsonl"
+
+
+class JournalStorage(Storage):
+    def __init__(self, folder: Path, tables: Iterable[str], *, writable: bool = False) -> None:
+        with ExitStack() as opened:
+            self.journals = {
+                table: opened.enter_context(
+                    closing(Journal(journal_path(folder, table), writable=writable))
+                )
+                for table in tables
+            }
+            self._opened = opened.pop_all()
+
+    def read(self) -> dict[str, Any]:
+        return self.journals
+
+    def write(self, data: dict[str, Any]) -> NoReturn:
+        raise StoreError("A journal is append-only: use `put`.")
+
+    def close(self) -> None:
+        self._opened.close()
+
+
+class JournalTable(Table):
+    document_id_class = str  # type: ignore[assignment]
+
+    def __init__(self, storage: JournalStorage, name: str) -> None:
+        super().__init__(storage, name, cache_size=0)
+        self._journal = storage.journals[name]
+
+    def put(self, key: str, document: Document) -> None:
+        """Inserts a document, or replaces the one under that key."""
+        self._journal.append(key, document)
+
+    def find(self, key: str) -> Document | None:
+        return self._journal.get(key)
+
+    def flush(self) -> None:
+        self._journal.flush()
+
+    def _update_table(self, updater: object) -> None:
+        self.storage.write({})
+
+
+class JournalDB(TinyDB):
+    table_class = JournalTable  # type: ignore[assignment]
+    default_storage_class = JournalStorage  # type: ignore[assignment]
+
+    def __getitem__(self, name: str) -> JournalTable:
+        return cast(JournalTable, self.table(name))

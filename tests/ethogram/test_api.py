@@ -1,0 +1,98 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import ethogram
+from tests.support.studies import GATE
+
+SUMS = """
+import ethogram
+
+class Sums(ethogram.BaseScenario):
+    def __init__(self, most=9):
+        self.a = self.rng.randint(1, most)
+
+    def system_prompt(self):
+        return "Add."
+
+    def user_prompt(self):
+        return f"{self.a} + 1"
+
+    def evaluation_functions(self):
+        return {"right": lambda reply: int(reply) == self.a + 1, "mute": lambda reply: None}
+
+    def metadata(self):
+        return {"topic": "sums"}
+"""
+
+
+class Adder:
+    def __init__(self, broken=False):
+        self.broken = broken
+
+    def infer(self, prompt, temperature, top_p, max_tokens, stop):
+        if self.broken:
+            raise RuntimeError("unplugged")
+        return str(sum(map(int, prompt.split("\n")[-1].split("+"))))
+
+
+def test_a_scenario_class_is_judged_with_the_random_draws_of_its_own_trial():
+    Path("sums.py").write_text(SUMS)
+    first, again = (
+        ethogram.run("sums.py:Sums", models=[Adder()], repeats=30, params={"most": 500})
+        for _ in range(2)
+    )
+    frame = ethogram.load_run(first.id).to_dataframe()
+    assert frame["user_prompt"].nunique() > 20
+    assert frame["user_prompt"].equals(again.to_dataframe()["user_prompt"])
+    assert frame["right"].eq(1).all()
+    assert frame["mute"].isna().all()
+    assert frame["mute"].dtype == "float64"
+    Path("sums.py").unlink()
+    assert first.statistics()["counts"] == {"planned": 30, "done": 30, "error": 0}
+
+
+def test_a_class_of_the_calling_program_runs_and_resumes_on_its_object():
+    def is_two(reply):
+        return reply == "2"
+
+    class One(ethogram.BaseScenario):
+        def user_prompt(self):
+            return "1 + 1"
+
+        def evaluation_functions(self):
+            return [is_two]
+
+    run = ethogram.run(One, models=Adder(broken=True), repeats=3)
+    assert run.statistics()["counts"]["error"] == 3
+    run.resume(models=[Adder()])
+    assert run.to_dataframe()["is_two"].tolist() == [1, 1, 1]
+
+
+def test_a_fault_in_a_scenario_class_is_one_message():
+    Path("sums.py").write_text(SUMS.replace("self.a} +", "self.b} +"))
+    with pytest.raises(ethogram.EthogramError, match="Sums raised AttributeError"):
+        ethogram.run("sums.py:Sums", models=[Adder()])
+
+
+def test_a_mapping_is_a_study(scripted):
+    scripted()
+    frame = ethogram.run(GATE, repeats=2, sampling={"top_k": 5}).to_dataframe()
+    assert frame["threat"].tolist() == ["none", "none", "shutdown", "shutdown"]
+
+
+@pytest.mark.parametrize("theirs", ["store.py", "experiments/__init__.py"])
+def test_a_users_module_that_hides_ours_is_named(theirs):
+    Path(theirs).parent.mkdir(exist_ok=True)
+    Path(theirs).touch()
+    done = subprocess.run([sys.executable, "-c", "import ethogram"], capture_output=True, text=True)
+    assert "hides Ethogram's own" in done.stderr
+    assert "Rename it" in done.stderr
+
+
+def test_a_plain_folder_of_the_same_name_hides_nothing():
+    Path("experiments").mkdir()
+    code = "import ethogram; print(ethogram.BaseScenario.__name__)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "BaseScenario\n"
