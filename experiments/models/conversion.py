@@ -99,7 +99,7 @@ def _write(folder: Path, name: str, writer: gguf.GGUFWriter) -> None:
 
 def _locate_tensors(folder: Path, config: LlamaConfig) -> dict[str, Path]:
     """The shard of each tensor, having checked that they are exactly those of the config."""
-    shards = {}
+    shards: dict[str, Path] = {}
     for shard in _shards(folder):
         if not (folder / shard).is_file():
             raise ValueError(f"it has no {shard}.")

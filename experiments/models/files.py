@@ -25,7 +25,7 @@ CONVERTER_VERSION = 1
 
 def fetch(ref: str) -> Path:
     """The model's file, downloaded and converted if this is the first time."""
-    if hub := _on_hub(ref):
+    if hub := on_hub(ref):
         return _Slot.of(hub.name, str(hub)).fill(hub.pull)
     path = Path(ref).expanduser().absolute()
     if path.is_file() and path.suffix != ".safetensors":
@@ -38,11 +38,12 @@ def fetch(ref: str) -> Path:
 
 def cached(ref: str) -> Path | None:
     """The file of a preset or an `hf:` reference, if it has been pulled."""
-    hub = _on_hub(ref)
+    hub = on_hub(ref)
     return _Slot.of(hub.name, str(hub)).file() if hub else None
 
 
-def _on_hub(ref: str) -> HubRef | None:
+def on_hub(ref: str) -> HubRef | None:
+    """What a preset or an `hf:` reference stands for. None for a path."""
     source = PRESETS[ref].source if ref in PRESETS else ref
     return HubRef.parse(source) if source.startswith("hf:") else None
 

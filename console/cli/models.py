@@ -1,0 +1,102 @@
+"""`ethogram models`: list, pull and check."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from experiments.errors import EthogramError
+
+if TYPE_CHECKING:
+    from experiments.models.checking import Works
+
+app = typer.Typer(help="List, download and check models.", no_args_is_help=True)
+
+ModelsFile = Annotated[
+    Path | None, typer.Option("--models", metavar="FILE", help="The models.yaml to use.")
+]
+
+
+@app.command("list")
+def list_models(models_file: ModelsFile = None) -> None:
+    """Show your own models, the presets, the bundled entries and what Ollama has."""
+    from experiments.models.listing import in_ollama, listing
+
+    groups = listing(models_file)
+    ollama = in_ollama()
+    if not isinstance(ollama, EthogramError):
+        groups["Ollama"] = ollama
+    for place, models in groups.items():
+        _say(f"{place}:")
+        print_columns([("", each.ref, each.provider, each.model, each.state) for each in models])
+    if isinstance(ollama, EthogramError):
+        _say(f"Ollama: none listed. {ollama}")
+
+
+@app.command()
+def pull(
+    ref: Annotated[str, typer.Argument(help="A preset, hf:owner/repo, a checkpoint or a name.")],
+    models_file: ModelsFile = None,
+) -> None:
+    """Download a model, convert it if need be, and print its file's path."""
+    from experiments.models.files import fetch
+    from experiments.models.refs import resolve
+
+    name, entry = resolve(ref, models_file=models_file)
+    if entry.provider == "ollama":
+        raise EthogramError(f"Ollama keeps its own models: run `ollama pull {entry.model}`.")
+    if entry.provider != "gguf":
+        raise EthogramError(f"'{name}' runs on a server ({entry.provider}), so it has no file.")
+    typer.echo(fetch(entry.model))
+
+
+@app.command()
+def check(
+    refs: Annotated[
+        list[str] | None, typer.Argument(help="By default, every model in your models.yaml.")
+    ] = None,
+    models_file: ModelsFile = None,
+) -> None:
+    """Make one small call to each model, and say what works and how to fix what does not."""
+    from experiments.models import checking, config_file
+    from experiments.models.refs import resolve
+
+    named = [resolve(ref, models_file=models_file) for ref in refs or ()]
+    models = named or list(config_file.read(config_file.find(models_file)).items())
+    if not models:
+        _say("No models.yaml defines a model. Name one, as in: ethogram models check smollm2-360m")
+    failed = False
+    for name, entry in models:
+        outcome = checking.check(name, entry)
+        if isinstance(outcome, EthogramError):
+            failed = True
+            _say(f"{name}: FAILED. {outcome}")
+        else:
+            _describe(name, outcome)
+    if failed:
+        raise typer.Exit(1)
+
+
+def _describe(name: str, works: "Works") -> None:
+    abilities = works.facts.capabilities.model_dump()
+    _say(f"{name}: ok, and said {works.reply.text!r:.80}")
+    if works.reply.answered_by:
+        _say(f"  answered as: {works.reply.answered_by}")
+    for label, wanted in (("has", True), ("lacks", False)):
+        if names := [ability for ability, has in abilities.items() if has is wanted]:
+            _say(f"  {label}: {', '.join(names)}")
+    for note in (*works.facts.warnings, *works.reply.notes):
+        _say(f"  note: {note}")
+
+
+def print_columns(rows: Sequence[Sequence[str]]) -> None:
+    """Aligned, and never wrapped or shortened, so that names and paths can be copied."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        _say("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _say(line: str) -> None:
+    """Much of this comes from servers, so control characters are shown and not obeyed."""
+    typer.echo("".join(char if char.isprintable() else ascii(char)[1:-1] for char in line))

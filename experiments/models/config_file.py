@@ -1,0 +1,44 @@
+"""`models.yaml`: where it is, and the entries in it."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import PlainValidator, TypeAdapter
+
+from experiments import workspace
+from experiments.models.entries import entry_from
+from experiments.models.files import on_hub
+from experiments.providers.provider import ModelEntry
+from experiments.providers.sidecar import GgufEntry, GrpcEntry
+from experiments.spec import Word
+from experiments.yamlfile import YamlFile
+
+BUNDLED = Path(__file__).parents[1] / "catalog" / "models.yaml"
+
+_ENTRIES: TypeAdapter[dict[str, Any]] = TypeAdapter(
+    dict[Word, Annotated[Any, PlainValidator(entry_from)]]
+)
+
+
+def find(given: Path | None = None, folder: Path | None = None) -> Path | None:
+    """The file given, else the first in the working directory, `folder` or the workspace."""
+    if given is not None:
+        return given
+    places = (place / "models.yaml" for place in (Path.cwd(), folder, workspace.home()) if place)
+    return next((path for path in places if path.is_file()), None)
+
+
+def read(path: Path | None) -> dict[str, ModelEntry]:
+    if path is None:
+        return {}
+    entries = YamlFile.read(path).load(lambda data: _ENTRIES.validate_python(data or {}))
+    return {name: _anchored(entry, path.absolute().parent) for name, entry in entries.items()}
+
+
+def _anchored(entry: ModelEntry, folder: Path) -> ModelEntry:
+    """A relative path starts at the file that names it, wherever the run is started or resumed."""
+    if isinstance(entry, GgufEntry) and not on_hub(entry.model):
+        return entry.model_copy(update={"model": str(folder / Path(entry.model).expanduser())})
+    if isinstance(entry, GrpcEntry) and isinstance(entry.tls, str):
+        return entry.model_copy(update={"tls": str(folder / Path(entry.tls).expanduser())})
+    return entry

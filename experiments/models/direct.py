@@ -1,0 +1,82 @@
+"""One model, called directly: `ethogram.model(REF).infer(prompt)`, and `ethogram models check`."""
+
+import secrets
+import warnings
+import weakref
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+from experiments.calls import Call, CallFailed, Message, Reply, Request, Sampling
+from experiments.errors import EthogramError
+from experiments.models.refs import resolve
+from experiments.providers.provider import ModelEntry, Provider, Tuning
+from experiments.yamlfile import explain
+
+
+def ask(provider: Provider, call: Call) -> Reply:
+    """One call's reply. Here there is no trial to mark, so a failure is the user's to see."""
+    [(_, outcome)] = [answer for answers in provider.generate([call]) for answer in answers]
+    if isinstance(outcome, CallFailed):
+        raise EthogramError(f"{call.model}: {outcome}")
+    return outcome
+
+
+class Model:
+    """A connected model. It lets go when it is closed or no longer referred to."""
+
+    def __init__(self, name: str, entry: ModelEntry) -> None:
+        self.name = name
+        self._max_tokens = entry.max_tokens or Sampling().max_tokens
+        self._provider = entry.connect(Tuning())
+        self._release = weakref.finalize(self, self._provider.close)
+
+    def infer(
+        self,
+        prompt: str,
+        temperature: float = 1.0,
+        top_p: float = 1.0,
+        max_tokens: int | None = None,
+        stop: str | Sequence[str] | None = None,
+        *,
+        system: str | None = None,
+        seed: int | None = None,
+    ) -> str:
+        """The answer, without any thinking. A setting that was not applied gives a warning."""
+        length = self._max_tokens if max_tokens is None else max_tokens
+        sampling = _sampling(
+            temperature=temperature, top_p=top_p, max_tokens=length, stop=stop or ()
+        )
+        opening = (Message("system", system),) if system else ()
+        request = Request((*opening, Message("user", prompt)), sampling)
+        if seed is not None and not 0 <= seed < 2**31:
+            raise EthogramError(f"seed should be from 0 to {2**31 - 1}, but is {seed}.")
+        call = Call(self.name, request, secrets.randbits(31) if seed is None else seed)
+        reply = ask(self._provider, call)
+        if reply.cut_off_thinking:
+            raise EthogramError(f"{self.name} was cut off while thinking. Raise max_tokens.")
+        for note in reply.notes:
+            warnings.warn(f"{self.name}: {note}", stacklevel=2)
+        return reply.text
+
+    def close(self) -> None:
+        self._release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _sampling(**values: object) -> Sampling:
+    try:
+        return Sampling.model_validate(values)
+    except ValueError as error:
+        path, message = explain(error)
+        raise EthogramError(f"{path[0]} {message}") from None
+
+
+def model(ref: str | Path, *, models_file: str | Path | None = None) -> Model:
+    """Connects to any model that `ethogram run --model` takes."""
+    return Model(*resolve(str(ref), models_file=Path(models_file) if models_file else None))
