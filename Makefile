@@ -43,6 +43,9 @@ test-tools: install ## Get Chromium and grpcurl, or say how to
 test: test-tools ## Run the tests
 	$(BIN)/pytest
 
+calibration: install ## Check the coverage of the intervals in simulation
+	$(BIN)/python -m tests.calibration
+
 lint: install ## Check style, types and the arrows between packages
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -62,3 +65,6 @@ check-protos: ## Fail if the generated stubs are stale
 lock: | $(BIN)/uv ## Pin every dependency in requirements.lock
 	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --all-extras \
 		--no-header --no-annotate --output-file requirements.lock
+
+bench: install ## Time the sidecar against a Llama loop and llama-server; flags go in BENCH
+	$(BIN)/python -m tests.benchmarks $(BENCH)

@@ -1,0 +1,149 @@
+"""Simulated studies whose truth is known, analysed by the product's own estimators.
+
+An item's log-odds in a cell are an intercept, the factors' effects, a normal term for the item and
+a smaller one for the item in that cell, so items differ in how they respond too. Each replication
+draws new items. An interval about `these_items` is held to the drawn items' true rates, and one
+about the `population` to the mean over all items.
+"""
+
+from dataclasses import astuple, dataclass
+from zlib import crc32
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit
+
+from experiments.stats import firth, intervals
+from experiments.stats.strata import Arm, Strata, sum_by
+
+RATES = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5)
+ITEM_SD = {"none": 0.0, "weak": 0.4, "strong": 2.0}
+ITEM_BY_CELL_SHARE = 0.3
+EFFECT, SECOND_EFFECT = 0.7, 0.8
+NODES, NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(60)
+
+
+@dataclass(frozen=True)
+class Plan:
+    items: int
+    repeats: int
+    clustering: str
+    factors: int = 1
+    between: bool = False
+    """Whether the first factor varies between items. The second always varies within them."""
+    uneven: bool = False
+    """Whether items come in clusters of 1 to 4, and up to half of a stratum's trials are lost."""
+
+    def layout(self):
+        """The cell and the item of each stratum. Odd cells are at the first factor's treatment."""
+        cell, item = np.divmod(np.arange(2 * self.factors * self.items), self.items)
+        tried = cell % 2 == item % 2 if self.between else np.full(len(cell), True)
+        return cell[tried], item[tried]
+
+    def cluster_of(self, item):
+        sizes = np.resize([1, 2, 3, 4] if self.uneven else [1], self.items)
+        return np.repeat(np.arange(self.items), sizes)[item]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Shares of replications: of intervals that hold the truth, and of p < 0.05 with no effect."""
+
+    scope: str
+    rate: float
+    overall: float
+    effect: float
+    odds_ratio: float
+    false_effect: float
+    false_odds_ratio: float
+
+
+def simulate(plan, rate, replications):
+    random = np.random.default_rng(crc32(repr((astuple(plan), rate)).encode()))
+    real = _Draw(plan, rate, EFFECT, replications, random)
+    null = _Draw(plan, rate, 0.0, replications, random)
+    baseline = intervals.estimate(real.arm(real.strata, 0), binary=True)
+    overall = intervals.estimate(Arm.of(real.strata), binary=True)
+    effect, odds_ratio = real.effect(), real.odds_ratio()
+    return Outcome(
+        scope=effect.scope,
+        rate=_covers(baseline, real.cell_rates(baseline.scope)[..., 0::2].mean(axis=-1)),
+        overall=_covers(overall, real.cell_rates(overall.scope).mean(axis=-1)),
+        effect=_covers(effect, real.true_effect(effect.scope)),
+        odds_ratio=_covers(odds_ratio, real.true_odds_ratio(odds_ratio.scope)),
+        false_effect=null.false_positives(_Draw.effect),
+        false_odds_ratio=null.false_positives(_Draw.odds_ratio),
+    )
+
+
+def _covers(interval, truth):
+    return float(np.mean((interval.low <= truth) & (truth <= interval.high)))
+
+
+def _population_rate(log_odds, sd):
+    return expit(np.add.outer(log_odds, sd * NODES)) @ NODE_WEIGHTS / NODE_WEIGHTS.sum()
+
+
+class _Draw:
+    def __init__(self, plan, rate, effect, replications, random):
+        self.plan, self.random = plan, random
+        self.cell, self.item = plan.layout()
+        self.cluster = plan.cluster_of(self.item)
+        fewest = plan.repeats // 2 if plan.uneven else plan.repeats
+        self.n = random.integers(fewest, plan.repeats + 1, len(self.cell))
+        item_sd = ITEM_SD[plan.clustering]
+        sd = item_sd * np.hypot(1, ITEM_BY_CELL_SHARE)
+        second, self.treated = np.divmod(np.arange(2 * plan.factors), 2)
+        self.second = second.astype(bool)
+        shift = effect * self.treated + SECOND_EFFECT * second
+        start = brentq(lambda x: _population_rate(x + shift[0::2], sd).mean() - rate, -20, 20)
+        self.population = _population_rate(start + shift, sd)
+        of_item = random.normal(0, item_sd, (replications, plan.items))[:, self.cluster]
+        in_cell = random.normal(0, item_sd * ITEM_BY_CELL_SHARE, of_item.shape)
+        self.true_rates = expit(start + shift[self.cell] + of_item + in_cell)
+        self.strata = self._observe(self.true_rates)
+
+    def _observe(self, true_rates):
+        mean = self.random.binomial(self.n, true_rates) / self.n
+        squares = self.n * mean * (1 - mean)
+        return Strata(self.cell, self.item, self.cluster, self.n.astype(float), mean, squares)
+
+    def arm(self, strata, treated):
+        return Arm.of(strata.take(np.flatnonzero(strata.cell % 2 == treated)))
+
+    def effect(self, strata=None):
+        strata = strata or self.strata
+        contrast = [(1, self.arm(strata, 1)), (-1, self.arm(strata, 0))]
+        return intervals.difference(contrast, binary=True)
+
+    def odds_ratio(self, strata=None):
+        terms = [firth.Term(level, ~level) for level in self._levels()]
+        return firth.odds_ratios(strata or self.strata, terms)[0]
+
+    def false_positives(self, test):
+        """About `these_items`, no effect means that the very items at hand show none."""
+        found = test(self)
+        if found.scope == "these_items":
+            alike = self.true_rates.copy()
+            alike[:, self.cell % 2 == 1] = alike[:, self.cell % 2 == 0]
+            found = test(self, self._observe(alike))
+        return float(np.mean(found.p < 0.05))
+
+    def cell_rates(self, scope):
+        if scope == "population":
+            return self.population
+        return sum_by(self.cell, self.true_rates) / np.bincount(self.cell)
+
+    def true_effect(self, scope):
+        rates = self.cell_rates(scope)
+        return (rates[..., 1::2] - rates[..., 0::2]).mean(axis=-1)
+
+    def true_odds_ratio(self, scope):
+        """What the regression would give with endless repeats."""
+        predictors = np.column_stack([np.ones(len(self.treated)), *self._levels()])
+        endless = np.full(len(self.treated), 1e12)
+        fitted = firth.fit(predictors, endless * self.cell_rates(scope), endless)
+        return np.exp(fitted.coefficients[..., 1])
+
+    def _levels(self):
+        return [self.treated.astype(bool), self.second][: self.plan.factors]
