@@ -17,7 +17,7 @@ REBUILD := --reinstall-package llama-cpp-python
 endif
 export PATH := $(PATH):$(or $(CUDA_HOME),/usr/local/cuda)/bin
 
-.PHONY: run install test-tools test lint protos check-protos lock bench
+.PHONY: run install gpu-check test-tools test calibration lint protos check-protos lock bench
 
 run: install ## Fetch the starter model, start the sidecar and open the console
 	$(BIN)/ethogram models pull smollm2-360m
@@ -68,3 +68,6 @@ lock: | $(BIN)/uv ## Pin every dependency in requirements.lock
 
 bench: install ## Time the sidecar against a Llama loop and llama-server; flags go in BENCH
 	$(BIN)/python -m tests.benchmarks $(BENCH)
+
+gpu-check: install ## Check offload, replay and speed on the GPU, with no network
+	$(BIN)/python -m tests.gpu.check $(CHECK)
