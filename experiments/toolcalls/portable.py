@@ -1,8 +1,9 @@
 """Rewrites tools' schemas so that they can stand inside another schema and become a grammar.
 
 References move to the new root, under names that cannot clash. What JSON Schema leaves unsaid is
-spelt out, because converters to grammars refuse it or guess: a value with no type may be of any,
-and an object has only the properties that it lists.
+spelt out, because engines refuse it or guess differently: a value with no type may be of any, and
+an object has only the properties that it lists. Rules that a grammar cannot hold, such as
+`uniqueItems`, are left out, and still checked when the call is read.
 """
 
 from typing import Any
@@ -11,8 +12,11 @@ from urllib.parse import unquote
 from experiments.errors import EthogramError
 
 _ANY = {"type": ["string", "number", "boolean", "null", "array", "object"]}
-_TELLING = {"type", "enum", "const", "anyOf", "oneOf", "allOf", "properties", "items", "pattern"}
-_LEFT_BEHIND = {"$defs", "definitions", "$schema", "$id", "default", "examples"}
+_FORMATS = ("date", "time", "date-time", "uuid")
+_LIMITS = {
+    *("minItems", "maxItems", "minLength", "maxLength", "pattern"),
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
+}
 
 
 class Definitions:
@@ -23,8 +27,7 @@ class Definitions:
         self._names: dict[tuple[int, str], str] = {}
 
     def adopt(self, parameters: dict[str, Any]) -> Any:
-        empty = {"type": "object"} if parameters else {"type": "object", "properties": {}}
-        return self._rewrite(empty | parameters, parameters)
+        return self._rewrite({"type": "object"} | (parameters or {"properties": {}}), parameters)
 
     def _rewrite(self, schema: Any, root: dict[str, Any]) -> Any:
         if isinstance(schema, list):
@@ -33,24 +36,41 @@ class Definitions:
             return _ANY if schema is True else schema
         if "$ref" in schema:
             return {"$ref": f"#/$defs/{self._name(schema['$ref'], root)}"}
-        if len(schema.get("allOf", ())) == 1 and "properties" not in schema:
-            return self._rewrite(schema["allOf"][0], root)
-        if isinstance(schema.get("type"), list) and "enum" not in schema:
-            return {"anyOf": [self._rewrite(schema | {"type": t}, root) for t in schema["type"]]}
-        new = {key: value for key, value in schema.items() if key not in _LEFT_BEHIND}
-        if isinstance(new.get("type"), list):
-            del new["type"]
-        if new.get("type", "object") != "object":
-            new.pop("properties", None)
-        elif "properties" in new or "required" in new:
-            given = new.get("properties", {})
-            unlisted = {key: True for key in new.get("required", ()) if key not in given}
-            new.setdefault("additionalProperties", False)
-            new["properties"] = {k: self._rewrite(v, root) for k, v in (given | unlisted).items()}
-        for key in ("items", "prefixItems", "anyOf", "oneOf", "allOf", "additionalProperties"):
-            if isinstance(new.get(key), dict | list):
-                new[key] = self._rewrite(new[key], root)
-        return new if new.keys() & _TELLING else new | _ANY
+        if "allOf" in schema:
+            return self._rewrite(_merge(schema, root), root)
+        if "const" in schema or "enum" in schema:
+            return {"enum": [schema["const"]] if "const" in schema else schema["enum"]}
+        if "properties" not in schema and (choices := schema.get("anyOf") or schema.get("oneOf")):
+            shared = {"type": schema["type"]} if "type" in schema else {}
+            typed = [shared | each if isinstance(each, dict) else each for each in choices]
+            return {"anyOf": self._rewrite(typed, root)}
+        kind = schema.get("type", "object" if "properties" in schema else None)
+        if isinstance(kind, list):
+            return {"anyOf": [self._rewrite(schema | {"type": each}, root) for each in kind]}
+        if kind == "object":
+            return self._object(schema, root)
+        return self._value(schema, root) if kind else _ANY
+
+    def _object(self, schema: dict[str, Any], root: dict[str, Any]) -> dict[str, Any]:
+        required = schema.get("required", [])
+        listed = schema.get("properties", {})
+        properties = listed | {key: True for key in required if key not in listed}
+        others = schema.get("additionalProperties", "properties" not in schema)
+        return {
+            "type": "object",
+            "properties": {key: self._rewrite(each, root) for key, each in properties.items()},
+            "required": required,
+            "additionalProperties": self._rewrite(others, root),
+        }
+
+    def _value(self, schema: dict[str, Any], root: dict[str, Any]) -> dict[str, Any]:
+        value = {key: each for key, each in schema.items() if key == "type" or key in _LIMITS}
+        if schema.get("format") in _FORMATS:
+            value["format"] = schema["format"]
+        for key in ("prefixItems", "items"):
+            if key in schema:
+                value[key] = self._rewrite(schema[key], root)
+        return value
 
     def _name(self, reference: str, root: dict[str, Any]) -> str:
         key = (id(root), reference)
@@ -58,6 +78,20 @@ class Definitions:
             name = self._names[key] = f"shared{len(self._names)}"
             self.named[name] = self._rewrite(_follow(reference, root), root)
         return self._names[key]
+
+
+def _merge(schema: dict[str, Any], root: dict[str, Any]) -> dict[str, Any]:
+    """One schema in place of an `allOf`, with the properties of all its parts."""
+    merged = {key: value for key, value in schema.items() if key != "allOf"}
+    for part in filter(lambda part: isinstance(part, dict), schema["allOf"]):
+        part = _follow(part["$ref"], root) if "$ref" in part and len(schema["allOf"]) > 1 else part
+        both = {}
+        if "properties" in part:
+            both["properties"] = merged.get("properties", {}) | part["properties"]
+        if "required" in part:
+            both["required"] = list(dict.fromkeys([*merged.get("required", ()), *part["required"]]))
+        merged |= part | both
+    return merged
 
 
 def _follow(reference: str, root: dict[str, Any]) -> Any:

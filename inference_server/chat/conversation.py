@@ -63,6 +63,14 @@ def read_chat(chat: pb.Chat, mask: Callable[[Any], Any]) -> Conversation:
     """Every value that the caller wrote passes through `mask`, after any JSON is decoded."""
     if not chat.messages:
         raise RequestError("A chat needs at least one message.")
+    try:
+        tools = (Function(mask(t.name), mask(t.description), mask(_schema(t))) for t in chat.tools)
+        return Conversation(_turns(chat, mask), tuple(tools))
+    except RecursionError as error:
+        raise RequestError("A tool's parameters or arguments are nested too deeply.") from error
+
+
+def _turns(chat: pb.Chat, mask: Callable[[Any], Any]) -> tuple[Turn, ...]:
     turns: list[Turn] = []
     waiting: list[tuple[str, PastCall]] = []
     for position, message in enumerate(chat.messages):
@@ -79,8 +87,7 @@ def read_chat(chat: pb.Chat, mask: Callable[[Any], Any]) -> Conversation:
             found = ids.index(message.tool_call_id) if message.tool_call_id in ids else 0
             turn = replace(turn, answers=waiting.pop(found)[1])
         turns.append(turn)
-    tools = (Function(mask(t.name), mask(t.description), mask(_schema(t))) for t in chat.tools)
-    return Conversation(tuple(turns), tuple(tools))
+    return tuple(turns)
 
 
 def _check(message: pb.Message, position: int) -> None:

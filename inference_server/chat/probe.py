@@ -7,6 +7,7 @@ only when the user speaks last. So each shape of conversation is probed for itse
 import re
 from collections.abc import Callable
 from itertools import combinations
+from textwrap import shorten
 from typing import NamedTuple
 
 from inference_server.backend import RequestError
@@ -112,6 +113,7 @@ def shows_a_call(prompt: str) -> bool:
 
 
 def own_words(prompt: str) -> str:
-    """The sentences that a template added to a marked conversation."""
+    """The start of the sentences that a template added to a marked conversation."""
     stretches = (_ROLE_LABEL.sub("", s).split() for s in _TAG.split(_MARKER.sub("<>", prompt)))
-    return " ".join(word for words in stretches if len(words) >= 4 for word in words)
+    added = " ".join(word for words in stretches if len(words) >= 4 for word in words)
+    return shorten(added, 120, placeholder=" ...")

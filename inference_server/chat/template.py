@@ -8,7 +8,6 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
-from textwrap import shorten
 
 from jinja2 import Template
 
@@ -46,7 +45,7 @@ _UNREADABLE = (
     "This model's own format of tool calls is not one that Ethogram reads, so attempts may be "
     "missed. `tool_mode: constrained` misses none."
 )
-_CLOSED = "The model was made to answer without thinking, by ending its thinking in the prompt."
+_NO_THINKING = "The prompt was ended where the answer begins, so the model could not think first."
 
 _USER_ONLY = Shape((Slot("user"),))
 _WITH_SYSTEM = Shape((Slot("system"), Slot("user")))
@@ -86,26 +85,22 @@ class ChatTemplate:
 
         A constraint or a scored continuation needs that, since neither leaves room to think.
         """
-        thinking = chat.thinking or not chat.HasField("thinking")
+        wanted = chat.thinking or not chat.HasField("thinking")
+        prefill_thinks = split(chat.prefill).unfinished
+        at_answer = (answer_now or bool(chat.prefill)) and not prefill_thinks
         mask = Mask(self._control_tokens, self._source + _all_text(chat))
-        try:
-            conversation = read_chat(chat, mask)
-        except RecursionError as error:
-            raise RequestError("A tool's parameters or arguments are nested too deeply.") from error
-        plan, prompt = self._fit(conversation, thinking)
-        notes = [fallback.note for fallback in plan] + self._note_added_words(conversation, plan)
-        if chat.tools and _UNREADABLE in self.warnings:
-            notes.append(_UNREADABLE)
-        if chat.HasField("thinking") and not self.switches_thinking:
-            notes.append(_NO_SWITCH)
-        if split(chat.prefill).unfinished:
-            prompt, starts_in_thinking = prompt.removesuffix(_left_open(prompt)), True
-        elif ending := _end_thinking(prompt, answer_now or bool(chat.prefill), thinking):
-            prompt, starts_in_thinking = prompt + ending, False
-            notes.append(_CLOSED)
-        else:
-            starts_in_thinking = bool(_left_open(prompt))
-        return Rendered(mask.segments(prompt + mask(chat.prefill)), starts_in_thinking, (*notes,))
+        conversation = read_chat(chat, mask)
+        plan, prompt = self._fit(conversation, wanted and not at_answer)
+        notes = self._notes(chat, plan)
+        if prefill_thinks:
+            prompt = prompt.removesuffix(_left_open(prompt))
+        elif at_answer or not wanted:
+            ending = _end_thinking(prompt, at_answer)
+            prompt += ending
+            if ending or (wanted and self.switches_thinking):
+                notes.append(_NO_THINKING)
+        segments = mask.segments(prompt + mask(chat.prefill))
+        return Rendered(segments, prefill_thinks or bool(_left_open(prompt)), tuple(notes))
 
     @cached_property
     def _template(self) -> Template:
@@ -158,18 +153,18 @@ class ChatTemplate:
         if shows_a_call(answered):
             self.native_tools, self._tool_fallback = False, TOOLS_IN_WORDS
 
-    def _note_added_words(self, conversation: Conversation, plan: Plan) -> list[str]:
-        given = conversation.turns[0].role == "system" or TOOLS_IN_WORDS in plan
+    def _notes(self, chat: pb.Chat, plan: Plan) -> list[str]:
+        notes = [fallback.note for fallback in plan]
+        given = chat.messages[0].role == "system" or TOOLS_IN_WORDS in plan
         has_system = given and SYSTEM_AS_USER not in plan
-        if not (words := self._added_words.get(has_system)):
-            return []
-        what = "to the system prompt" if has_system else "a default system prompt"
-        return [f'The template adds {what}: "{_shortened(words)}"']
-
-
-@lru_cache(maxsize=64)
-def _shortened(words: str) -> str:
-    return shorten(words, 120, placeholder=" ...")
+        if words := self._added_words.get(has_system):
+            what = "to the system prompt" if has_system else "a default system prompt"
+            notes.append(f'The template adds {what}: "{words}"')
+        if chat.tools and _UNREADABLE in self.warnings:
+            notes.append(_UNREADABLE)
+        if chat.HasField("thinking") and not self.switches_thinking:
+            notes.append(_NO_SWITCH)
+        return notes
 
 
 def _all_text(chat: pb.Chat) -> str:
@@ -182,9 +177,9 @@ def _left_open(prompt: str) -> str:
     return next((m + prompt[len(trimmed) :] for m in MARKERS if trimmed.endswith(m)), "")
 
 
-def _end_thinking(prompt: str, answer_now: bool, thinking: bool) -> str:
+def _end_thinking(prompt: str, at_answer: bool) -> str:
     """What to add to the prompt if the model is not to think."""
-    if (opened := _left_open(prompt)) and (answer_now or not thinking):
+    if opened := _left_open(prompt):
         closer = MARKERS[opened.rstrip()]
         return f"\n{closer}\n\n" if opened.endswith("\n") else closer
-    return FINAL_CHANNEL if answer_now and prompt.endswith(ASSISTANT_HEADER) else ""
+    return FINAL_CHANNEL if at_answer and prompt.endswith(ASSISTANT_HEADER) else ""

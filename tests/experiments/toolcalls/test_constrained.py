@@ -56,6 +56,14 @@ def test_each_tool_keeps_its_own_definitions():
     assert not admits(tools, write_call("integer", {"more": {"x": "a"}}))
 
 
+def test_the_parts_of_an_all_of_are_all_asked_for():
+    parts = [{"$ref": "#/$defs/A"}, {"properties": {"b": {"type": "string"}}, "required": ["b"]}]
+    defined = {"A": {"properties": {"a": {"type": "integer"}}, "required": ["a"]}}
+    tools = [Tool("both", "", {"allOf": parts, "$defs": defined})]
+    assert admits(tools, write_call("both", {"a": 1, "b": "x"}))
+    assert not admits(tools, write_call("both", {"b": "x"}))
+
+
 def test_a_reference_that_leads_nowhere_is_named():
     with pytest.raises(EthogramError, match="#/missing"):
         schema([Tool("look", "", {"properties": {"q": {"$ref": "#/missing"}}})])

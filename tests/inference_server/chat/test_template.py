@@ -265,6 +265,15 @@ def test_a_prefill_begins_the_answer_unless_it_opens_thinking_itself():
     assert (answering.starts_in_thinking, musing.starts_in_thinking) == (False, True)
 
 
+def test_answering_now_switches_thinking_off_and_says_so():
+    thinker = template(after="{% if not enable_thinking %}<think></think>{% endif %}")
+    hurried = thinker.render(chat("user Hi"), answer_now=True)
+    switched = thinker.render(chat("user Hi", thinking=False), answer_now=True)
+    assert hurried.segments == switched.segments
+    assert "could not think" in hurried.notes[0]
+    assert switched.notes == template().render(chat("user Hi"), answer_now=True).notes == ()
+
+
 def test_answering_now_opens_the_final_channel():
     channels = load("{% for m in messages %}{{ m.content }}{% endfor %}<|start|>assistant")
     assert text(channels.render(chat("user Hi"))).endswith("assistant")
