@@ -1,0 +1,92 @@
+"""The look that the charts share, and the rows that they draw.
+
+Fields have fixed names, and whatever a user wrote is only ever a value in them, so it is never read
+as a field or an expression. Charts have no background: `dark` picks the ink for the page.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, cast
+
+import altair as alt
+
+from experiments.reports import figures
+from experiments.stats.results import Estimate
+
+WIDTH = 400
+ROW_HEIGHT = 26
+LABEL_WIDTH = 220
+
+Row = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Ink:
+    """Blue and orange stay apart under every common colour blindness."""
+
+    text: str
+    faint: str
+    grid: str
+    main: str
+    control: str
+
+
+def ink(dark: bool) -> Ink:
+    if dark:
+        return Ink("#e5e7eb", "#a3aab5", "#374151", "#56b4e9", "#e69f00")
+    return Ink("#1f2937", "#5f6774", "#e5e7eb", "#0072b2", "#c77c00")
+
+
+def estimate_row(estimate: Estimate, *, rate: bool) -> dict[str, Any]:
+    fields = {"value", "low", "high", "n", "unscored", "errors", "cut_off", "method", "controls"}
+    return estimate.model_dump(include=fields) | {
+        "estimate": figures.with_interval(estimate, figures.level_style(rate)),
+        "scope": (estimate.scope or figures.UNDEFINED).replace("_", " "),
+    }
+
+
+ESTIMATE_TOOLTIP = ["estimate:N", "n:Q", "unscored:Q", "errors:Q", "cut_off:Q", "scope:N"]
+
+
+def one_line_each(field: str = "name") -> alt.Y:
+    """Rows in the order given."""
+    return alt.Y(f"{field}:N", sort=None, title=None, axis=alt.Axis(grid=False))
+
+
+def beside(chart: alt.Chart, field: str, colours: Ink) -> alt.Chart:
+    """A column of figures to the right of the plot."""
+    text = chart.mark_text(align="left", dx=12, fontSize=12, color=colours.text)
+    return cast(alt.Chart, text.encode(x=alt.value(WIDTH), text=f"{field}:N"))
+
+
+def colour(colours: Ink) -> Any:
+    is_control = alt.FieldEqualPredicate(field="controls", equal=True)
+    return alt.when(is_control).then(alt.value(colours.control)).otherwise(alt.value(colours.main))
+
+
+def finish(
+    rows: Sequence[Row], layers: Sequence[alt.Chart], title: alt.Title, colours: Ink, **size: Any
+) -> alt.LayerChart:
+    """The first layer must draw undefined rows too, for it sets the order of all."""
+    chart = alt.LayerChart(layer=list(layers), title=title, **size)
+    styled = (
+        chart.configure(background="transparent", font="system-ui, sans-serif")
+        .configure_view(stroke=None)
+        .configure_title(
+            anchor="start", color=colours.text, subtitleColor=colours.faint, offset=12, limit=700
+        )
+        .configure_axis(
+            domain=False,
+            ticks=False,
+            gridColor=colours.grid,
+            labelColor=colours.text,
+            labelFontSize=12,
+            labelLimit=LABEL_WIDTH,
+            labelPadding=8,
+            titleColor=colours.faint,
+            titleFontWeight="normal",
+        )
+        .configure_legend(labelColor=colours.text, titleColor=colours.faint)
+    )
+    styled.data = {"values": list(rows)}
+    return cast(alt.LayerChart, styled)
