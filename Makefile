@@ -71,3 +71,13 @@ bench: install ## Time the sidecar against a Llama loop and llama-server; flags 
 
 gpu-check: install ## Check offload, replay and speed on the GPU, with no network
 	$(BIN)/python -m tests.gpu.check $(CHECK)
+
+.PHONY: test-servers
+OLLAMA ?= $(or $(shell command -v ollama),build/ollama/bin/ollama)
+
+build/ollama/bin/ollama:
+	@command -v micromamba >/dev/null || { echo "Install Ollama or micromamba, or set OLLAMA=PATH."; exit 1; }
+	micromamba create --yes --quiet --prefix $(abspath build/ollama) --channel conda-forge 'ollama=*=cpu*'
+
+test-servers: install $(OLLAMA) ## Run a study on a real Ollama and llama-server (Linux, as root)
+	OLLAMA=$(abspath $(OLLAMA)) $(BIN)/pytest -m real_servers
