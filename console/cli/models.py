@@ -1,21 +1,17 @@
 """`ethogram models`: list, pull and check."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from console.cli.options import ModelsFile
 from experiments.errors import EthogramError
 
 if TYPE_CHECKING:
     from experiments.models.checking import Works
 
 app = typer.Typer(help="List, download and check models.", no_args_is_help=True)
-
-ModelsFile = Annotated[
-    Path | None, typer.Option("--models", metavar="FILE", help="The models.yaml to use.")
-]
 
 
 @app.command("list")

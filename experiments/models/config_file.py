@@ -7,7 +7,7 @@ from pydantic import PlainValidator, TypeAdapter
 
 from experiments import workspace
 from experiments.models.entries import entry_from
-from experiments.models.files import on_hub
+from experiments.models.files import anchored, on_hub
 from experiments.providers.provider import ModelEntry
 from experiments.providers.sidecar import GgufEntry, GrpcEntry
 from experiments.spec import Word
@@ -32,13 +32,13 @@ def read(path: Path | None) -> dict[str, ModelEntry]:
     if path is None:
         return {}
     entries = YamlFile.read(path).load(lambda data: _ENTRIES.validate_python(data or {}))
-    return {name: _anchored(entry, path.absolute().parent) for name, entry in entries.items()}
+    return {name: _with_whole_paths(entry, path.parent) for name, entry in entries.items()}
 
 
-def _anchored(entry: ModelEntry, folder: Path) -> ModelEntry:
+def _with_whole_paths(entry: ModelEntry, folder: Path) -> ModelEntry:
     """A relative path starts at the file that names it, wherever the run is started or resumed."""
     if isinstance(entry, GgufEntry) and not on_hub(entry.model):
-        return entry.model_copy(update={"model": str(folder / Path(entry.model).expanduser())})
+        return entry.model_copy(update={"model": str(anchored(entry.model, folder))})
     if isinstance(entry, GrpcEntry) and isinstance(entry.tls, str):
-        return entry.model_copy(update={"tls": str(folder / Path(entry.tls).expanduser())})
+        return entry.model_copy(update={"tls": str(anchored(entry.tls, folder))})
     return entry

@@ -7,6 +7,7 @@ while others wait.
 """
 
 import hashlib
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,12 +28,12 @@ def fetch(ref: str) -> Path:
     """The model's file, downloaded and converted if this is the first time."""
     if hub := on_hub(ref):
         return _Slot.of(hub.name, str(hub)).fill(hub.pull)
-    path = Path(ref).expanduser().absolute()
+    path = anchored(ref, Path.cwd())
     if path.is_file() and path.suffix != ".safetensors":
         return _whole(path)
     if path.exists():
         return _convert_local(path if path.is_dir() else path.parent)
-    hint = "" if path.suffix in (".gguf", ".bin") or "/" in ref else suggest(ref, PRESETS)
+    hint = "" if path.suffix in (".gguf", ".bin") else f"As a preset: {suggest(path.name, PRESETS)}"
     raise EthogramError(f"There is no model file at {path}. {hint}".strip())
 
 
@@ -46,6 +47,11 @@ def on_hub(ref: str) -> HubRef | None:
     """What a preset or an `hf:` reference stands for. None for a path."""
     source = PRESETS[ref].source if ref in PRESETS else ref
     return HubRef.parse(source) if source.startswith("hf:") else None
+
+
+def anchored(path: str, folder: Path) -> Path:
+    """A path as the user wrote it, made absolute. Links stay, since their names count."""
+    return folder.absolute() / os.path.expanduser(path)  # noqa: PTH111 - Path's raises for ~nobody
 
 
 def _parts(path: Path) -> list[Path]:

@@ -3,12 +3,14 @@
 Nothing here contacts anything, so a study can be checked before any model loads.
 """
 
+import os
 from collections.abc import Collection
 from pathlib import Path
 
 from experiments.errors import EthogramError, suggest
 from experiments.models import config_file
 from experiments.models.entries import entry_from
+from experiments.models.files import anchored
 from experiments.models.hub import HubRef, stem_of
 from experiments.models.presets import PRESETS
 from experiments.providers.provider import ModelEntry
@@ -58,8 +60,8 @@ def _entry(provider: str, model: str) -> ModelEntry:
 
 
 def _find_path(ref: str, folder: Path | None, names: Collection[str]) -> Path:
-    places = [(base / Path(ref).expanduser()).absolute() for base in (folder, Path.cwd()) if base]
-    found = [path for path in places if path.is_file() or (path / "config.json").is_file()]
+    places = [anchored(ref, base) for base in (folder, Path.cwd()) if base]
+    found = [path for path in places if any(map(os.path.isfile, (path, path / "config.json")))]
     if len(found) > 1 and not found[0].samefile(found[1]):
         raise EthogramError(f"'{ref}' could be {found[0]} or {found[1]}. Give the whole path.")
     if found:

@@ -58,6 +58,7 @@ _NO_TOOLS = (
     r"(not|n't) support (tool|function)|support tool use|tool choice requires|requires --jinja"
     r"|(tools|tool (use|calling)|function calling)\W* (is |are )?(not |un)supported"
 )
+_UNKNOWN_FIELD = r"not supported|unsupported|unknown|unrecogni|not permitted"
 _CONSEQUENCES = {
     "seed": "replies do not repeat",
     "stop": "replies were cut at the stop strings afterwards",
@@ -198,7 +199,7 @@ class _Endpoint(SingleCallProvider):
         usual = self._entry.dialect.length_field
         if request.tools and fault.says(_NO_TOOLS):
             return replace(manner, native_tools=False)
-        if fault.about_request and fault.names(usual):
+        if fault.about_request and fault.names(usual) and fault.says(_UNKNOWN_FIELD):
             return replace(manner, length_field=_OTHER_LENGTH_FIELD[usual])
         return manner
 

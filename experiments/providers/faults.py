@@ -22,7 +22,7 @@ _WRONG_MODEL = (
     r"model_not_found|DeploymentNotFound|not a valid model|(unknown|invalid|unexpected) model"
     r"|no models loaded|\bmodel( \S+)? (was |is )?(not found|does not exist)"
 )
-_TOO_LONG = r"context.(length|size|window)|too long|too large"
+_TOO_LONG = r"context.(length|size|window)|(prompt|input) is too long|too large"
 
 
 class Fault(CallFailed):
