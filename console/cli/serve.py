@@ -62,8 +62,9 @@ def serve(
     }
     flags = [f"--{name}={value}" for name, value in values.items() if value is not None]
     flags += _model_flags(model or [], models, context_window) + ["--exact"] * exact
+    environment = {"GRPC_VERBOSITY": "NONE", **os.environ, TOKEN_VARIABLE: token or ""}
     sys.stdout.flush()
-    os.execve(COMMAND[0], [*COMMAND, *flags], os.environ | {TOKEN_VARIABLE: token or ""})
+    os.execve(COMMAND[0], [*COMMAND, *flags], environment)
 
 
 def _model_flags(refs: list[str], models_file: Path | None, window: int | None) -> list[str]:
