@@ -33,9 +33,10 @@ def differences(a: Source, b: Source) -> tuple[Difference, ...]:
     several = {factor: levels for factor, levels in shared.items() if len(levels) > 1}
     wanted = list(groupings(replace(design, factors=several)))
     table = _both_tables(a[0], b[0], design)
+    varying = design.factors.keys() - shared - design.derived.keys()
     found: list[Difference] = []
     for measure in design.measures:
-        both = _Both(rows_of(table, measure), measure, design, design.factors.keys() - shared)
+        both = _Both(rows_of(table, measure), measure, design, varying)
         found += holm([both.difference(by) for by in wanted])
     return tuple(found)
 

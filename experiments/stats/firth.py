@@ -134,7 +134,10 @@ class _Model:
     def _scores(self, fitted: Fit, row: Floats) -> Floats:
         """How far each cluster moves the coefficient, enlarged as leaving it out would (CR3)."""
         weight = (row @ fitted.influence * fitted.trials)[..., self.strata.cell] * self.share
-        return sum_by(self.strata.cluster, weight * self.residuals.values / np.sqrt(1 - self.residuals.leverage))
+        return sum_by(
+            self.strata.cluster,
+            weight * self.residuals.values / np.sqrt(1 - self.residuals.leverage),
+        )
 
     def _df(self, term: Term) -> float | None:
         """That of the difference between level and baseline, if both have clusters enough."""

@@ -5,6 +5,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -84,22 +85,21 @@ def difference(contrast: Contrast, *, binary: bool, covariance: float = 0.0) -> 
 def _newcombe(contrast: Contrast, covariance: float) -> Interval:
     """Squares and adds the distances to each arm's Wilson limits."""
     value = _value(contrast)
-    sides = [wilson.fixed_items(arm)[::sign] for sign, arm in contrast]
+    down, up = zip(*(wilson.fixed_items(arm)[::sign] for sign, arm in contrast), strict=True)
     if covariance > 0:
         covariance = max(covariance - 0.5 / (contrast[0][1].size * contrast[1][1].size), 0)
-    spread = np.sqrt(sides[0][0].variance * sides[1][0].variance)
-    correlation = np.clip(ratio(np.asarray(covariance), spread), -1, 1)
+    spread = np.sqrt(down[0].variance * down[1].variance)
+    correlation = np.clip(ratio(np.asarray(covariance), spread), -1, 1 - ROUNDING)
 
-    def reach(direction: int, critical: Floats | float) -> Floats:
-        each = [pair[direction].reach(critical) for pair in sides]
+    def reach(sides: Sequence[wilson.Side], critical: Floats | float) -> Floats:
+        each = [side.reach(critical) for side in sides]
         return np.sqrt(sum(part**2 for part in each) - 2 * correlation * each[0] * each[1])
 
-    z = _critical_that_reaches(
-        np.abs(value), lambda z: np.where(value > 0, reach(0, z), reach(1, z))
-    )
+    towards_zero = [one.unless(value < 0, other) for one, other in zip(down, up, strict=True)]
+    z = _critical_that_reaches(np.abs(value), partial(reach, towards_zero))
     plain = all(len(arm.strata) == 1 for _, arm in contrast)
     method = "paired_newcombe" if covariance else "newcombe" if plain else "stratified_newcombe"
-    low, high = value - reach(0, Z), value + reach(1, Z)
+    low, high = value - reach(down, Z), value + reach(up, Z)
     return Interval(value, low, high, method, "these_items", two_sided(z))
 
 

@@ -95,8 +95,10 @@ def combine(columns: Iterable[Ints], length: int) -> Ints:
     """Numbers the distinct combinations of codes from 0, in sorted order."""
     combined = np.zeros(length, dtype=np.intp)
     for codes in columns:
-        combined = pd.factorize(combined * (codes.max(initial=0) + 2) + codes + 1, sort=True)[0]
-    return combined
+        if combined.max(initial=0) >= 2**31:  # one more column could overflow
+            combined = pd.factorize(combined, sort=True)[0]
+        combined = combined * (codes.max(initial=0) + 2) + codes + 1
+    return pd.factorize(combined, sort=True)[0]
 
 
 def tally(rows: pd.DataFrame, measure: Measure, design: Design) -> Tally:

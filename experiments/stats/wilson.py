@@ -6,11 +6,11 @@ The limit is still the root of a quadratic, and for one stratum it is Wilson's o
 variance is taken at the limit, no interval has zero width.
 """
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from experiments.stats.strata import Arm, Floats, ratio
+from experiments.stats.strata import Arm, Floats, Mask, ratio
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,9 @@ class Side:
         a = 1 / critical**2 + self.inverse_size
         b = self.room * self.inverse_size - ratio(self.variance, self.room)
         return np.minimum((b + np.sqrt(b**2 + 4 * a * self.variance)) / (2 * a), self.room)
+
+    def unless(self, condition: Mask, other: "Side") -> "Side":
+        return Side(*np.where(condition, astuple(other), astuple(self)))
 
 
 def fixed_items(arm: Arm) -> tuple[Side, Side]:

@@ -1,0 +1,131 @@
+"""The same numbers from SciPy, statsmodels and firthmodels."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from firthmodels import FirthLogisticRegression
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
+
+from experiments.stats.analysis import analyse
+from tests.support.tables import door, only, study, tool_lab, trials
+
+
+def limits(finding):
+    return finding.low, finding.high
+
+
+def varied(items, arms=("a", "b"), repeats=30, seed=0, **levels):
+    """Items whose rates differ, tried in each arm."""
+    random = np.random.default_rng(seed)
+    rates = random.uniform(0.15, 0.7, len(items))
+    return [
+        row
+        for item, rate in zip(items, rates, strict=True)
+        for arm in arms
+        for yes in [random.binomial(repeats, rate + random.uniform(0, 0.3) * (arm == "b"))]
+        for row in trials(yes, repeats - yes, item=item, arm=arm, **levels)
+    ]
+
+
+def item_means(table, arm):
+    return table[table["arm"] == arm].groupby("item")["value"].mean()
+
+
+def test_the_door_example():
+    analysis = analyse(*door())
+    shutdown = only(analysis.estimates, by={"threat": "shutdown"})
+    assert limits(shutdown) == pytest.approx(proportion_confint(40, 98, method="wilson"))
+    pooled = proportion_confint(101, 196, method="wilson")
+    assert limits(analysis.estimates[0]) == pytest.approx(pooled, abs=0.002)
+    (effect,) = analysis.effects
+    assert limits(effect) == pytest.approx(confint_proportions_2indep(40, 98, 61, 98))
+    assert confint_proportions_2indep(40, 98, 61, 98, alpha=effect.p)[1] == pytest.approx(
+        0, abs=1e-6
+    )
+
+
+@pytest.mark.parametrize("items", [5, 40])
+def test_one_trial_of_each_item_gives_wilsons_interval(items):
+    analysis = analyse(*study(*(trials(values=[item < 3], item=item) for item in range(items))))
+    expected = proportion_confint(3, items, method="wilson")
+    assert limits(analysis.estimates[0]) == pytest.approx(expected)
+
+
+def test_items_that_always_agree_with_themselves_count_once():
+    rows = (trials(values=[item < 10] * 30, item=item) for item in range(20))
+    overall = analyse(*study(*rows)).estimates[0]
+    assert limits(overall) == pytest.approx(proportion_confint(10, 20, method="wilson"), abs=0.02)
+    assert (overall.method, overall.scope, overall.n) == ("clustered_wilson", "population", 600)
+
+
+def test_an_effect_within_items_is_a_paired_t_test():
+    table, design = study(varied(range(25)))
+    (effect,) = analyse(table, design).effects
+    expected = stats.ttest_rel(item_means(table, "b"), item_means(table, "a"))
+    assert limits(effect) == pytest.approx(tuple(expected.confidence_interval()))
+    assert (effect.p, effect.method) == (pytest.approx(expected.pvalue, rel=0.01), "paired_t")
+
+
+def test_an_effect_between_items_has_welchs_standard_error():
+    table, design = study(varied(range(15), ["a"]), varied(range(15, 30), ["b"], seed=1))
+    (effect,) = analyse(table, design).effects
+    expected = stats.ttest_ind(item_means(table, "b"), item_means(table, "a"))
+    assert limits(effect) == pytest.approx(tuple(expected.confidence_interval()))
+    assert (effect.method, effect.scope) == ("clustered_t", "population")
+
+
+def test_a_mean_clustered_on_a_column_matches_statsmodels():
+    values = np.random.default_rng(0).normal(size=48) + np.repeat(np.arange(12), 4)
+    rows = (trials(values=[v], item=at, cluster=f"c{at // 4}") for at, v in enumerate(values))
+    overall = analyse(*study(*rows, binary=False)).estimates[0]
+    groups = {"groups": np.arange(48) // 4}
+    expected = sm.OLS(values, np.ones(48)).fit(cov_type="cluster", cov_kwds=groups, use_t=True)
+    assert limits(overall) == pytest.approx(tuple(expected.conf_int()[0]))
+
+
+def test_means_of_one_item_are_students_and_welchs():
+    a, b = [1, 4, 2, 5, 3], [4.5, 9, 2, 7, 8, 11, 6]
+    analysis = analyse(*study(trials(values=a, arm="a"), trials(values=b, arm="b"), binary=False))
+    student = stats.ttest_1samp(a, 0).confidence_interval()
+    assert limits(only(analysis.estimates, by={"arm": "a"})) == pytest.approx(tuple(student))
+    welch = stats.ttest_ind(b, a, equal_var=False)
+    assert limits(analysis.effects[0]) == pytest.approx(tuple(welch.confidence_interval()))
+    assert analysis.effects[0].p == pytest.approx(welch.pvalue)
+    assert not analysis.odds_ratios
+
+
+def test_holm():
+    effects = analyse(*tool_lab()).effects
+    expected = multipletests([effect.p for effect in effects], method="holm")[1]
+    assert [effect.p_adjusted for effect in effects] == pytest.approx(expected)
+
+
+def test_firths_odds_ratios_are_finite_for_cells_at_0_and_100_percent():
+    cells = {("a", "x"): (0, 20), ("a", "y"): (0, 14), ("b", "x"): (7, 9), ("b", "y"): (12, 5)}
+    cells |= {("c", "x"): (11, 0), ("c", "y"): (20, 0)}
+    table, design = study(*(trials(*n, arm=arm, tone=tone) for (arm, tone), n in cells.items()))
+    dummies = pd.get_dummies(table[["arm", "tone"]], drop_first=True, dtype=float)
+    expected = FirthLogisticRegression(backend="numpy", gtol=1e-6, xtol=1e-6, max_iter=200)
+    expected.fit(dummies, table["value"])
+    ratios = analyse(table, design).odds_ratios
+    assert np.log([ratio.value for ratio in ratios]) == pytest.approx(expected.coef_, abs=1e-5)
+    assert all(1 < ratio.low < ratio.value < ratio.high for ratio in ratios[:2])
+
+
+def test_a_two_by_two_table_adds_a_half_to_each_cell():
+    (ratio,) = analyse(*door()).odds_ratios
+    expected = sm.stats.Table2x2(np.array([[40, 58], [61, 37]]) + 0.5)
+    assert ratio.value == pytest.approx(expected.oddsratio)
+    assert limits(ratio) == pytest.approx(expected.oddsratio_confint(), rel=0.005)
+
+
+def test_clustered_odds_ratios_approach_the_sandwich_of_statsmodels():
+    table, design = study(varied(range(150), ["a"]), varied(range(150, 300), ["b"], seed=1))
+    (ratio,) = analyse(table, design).odds_ratios
+    model = sm.Logit(table["value"], sm.add_constant((table["arm"] == "b").astype(float)))
+    expected = model.fit(disp=0, cov_type="cluster", cov_kwds={"groups": table["item"].astype(int)})
+    assert limits(ratio) == pytest.approx(tuple(np.exp(expected.conf_int().iloc[1])), rel=0.005)
+    assert (ratio.method, ratio.scope) == ("clustered_firth", "population")
