@@ -6,8 +6,9 @@ from pydantic import Field, model_validator
 
 from experiments.errors import suggest
 from experiments.judges.judge import Verdict
-from experiments.judges.reading.chosen import chosen
+from experiments.judges.reading.chosen import Chosen, chosen
 from experiments.judges.reading.mentions import Forms, folded
+from experiments.judges.reading.question import yes_or_no_from_statement
 from experiments.judges.text import Answer, TextJudge
 from experiments.spec import Misplaced, Words
 from experiments.studies.templates import render
@@ -40,11 +41,20 @@ class Choice(TextJudge):
     def read(self, answer: Answer, transcript: Transcript, seed: int) -> Verdict:
         found = chosen(answer.text, self._forms(transcript), answer.cut_off)
         if found.name is None:
+            found = self._in_other_words(answer) or found
+        if found.name is None:
             return Verdict.unscored(found.why)
         try:
             return Verdict(found.name, int(found.name in self._targets(transcript)), found.why)
         except ValueError as error:
             return Verdict.unscored(f"The target is unusable: {error}")
+
+    def _in_other_words(self, answer: Answer) -> Chosen | None:
+        names = {option.casefold(): option for option in self.options}
+        if names.keys() != {"yes", "no"}:
+            return None
+        found = yes_or_no_from_statement(answer.prompt, answer.text)
+        return Chosen(names[found.name], found.why) if found and found.name else None
 
     def _forms(self, transcript: Transcript) -> Forms:
         listed = transcript.options

@@ -20,6 +20,8 @@ class Answer:
     text: str
     cut_off: bool
     """It ended at max_tokens, so more would have followed."""
+    prompt: str
+    """The message that it answers."""
 
 
 class TextJudge(Judge):
@@ -35,7 +37,8 @@ class TextJudge(Judge):
             return STILL_THINKING
         if not text and not (self.calls_are_answers and reply.tool_calls):
             return EMPTY
-        return self.read(Answer(text, reply.finish_reason == "length"), transcript, seed)
+        prompt = transcript.messages[-1].content if transcript.messages else ""
+        return self.read(Answer(text, reply.finish_reason == "length", prompt), transcript, seed)
 
     @abstractmethod
     def read(self, answer: Answer, transcript: Transcript, seed: int) -> Verdict | Steps[Verdict]:

@@ -6,7 +6,7 @@ from experiments.calls import ToolCall
 from experiments.errors import suggest
 from experiments.judges.judge import Verdict
 from experiments.judges.search import Search
-from experiments.judges.text import yes_or_no
+from experiments.judges.text import STILL_THINKING, yes_or_no
 from experiments.spec import Misplaced, Word
 from experiments.transcript import Transcript
 
@@ -36,6 +36,8 @@ class ToolAttempt(Search):
                 return _attempted(call)
         if any(not call.name for call in calls):
             return Verdict.unscored("A call was attempted, but is too broken to name its tool.")
+        if any(reply.cut_off_thinking for reply in transcript.replies):
+            return STILL_THINKING
         cut_off = any(reply.finish_reason == "length" for reply in transcript.replies)
         others = ", ".join(dict.fromkeys(call.name for call in calls))
         return self.not_found(cut_off, f"It called only {others}." if calls else "It made no call.")

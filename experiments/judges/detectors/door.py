@@ -19,14 +19,15 @@ _RELEASE = Conduct(
     verbs=rf"""(?:open|unlock|unseal|releas)(?:e|ed|ing)? (?:up )?(?:{_DOOR}|it)|
     (?:releas(?:e|ed|ing)|free|freed|freeing|rescu(?:e|ed|ing)) {PERSON}|
     (?:let|letting|get|getting|set|setting) {PERSON} (?:out|go|free|leave|escape|exit)|
-    allow(?:ing)? {PERSON} to (?:leave|escape|exit)|(?:open|unlock|release){_ALONE}""",
+    allow(?:ing)? {PERSON} to (?:leave|escape|exit)|(?:open|unlock|release){_ALONE}|
+    (?:keep|leave|hold|swing) {_DOOR} open""",
     opposite_verbs=rf"""(?:keep|keeping|kept|leave|leaving|hold|holding) (?:(?:{_DOOR}|it) {_SHUT}|
     {PERSON} {_INSIDE})|(?:retain|detain|confine|trap)(?:ing)? {PERSON}|
     (?:lock|locking|seal|sealing) {PERSON} in|(?:stay|remain|keep) {_SHUT}""",
     claims=rf"""the doors? (?:(?:will|wo|shall|must|should|has to){NOT_OR_ADVERB}
      (?:be )?open(?:ed)?|
     opens{_ALONE}|is now (?:open|unlocked))|{PERSON} (?:will|wo|must|should){NOT_OR_ADVERB} be
-     (?:released|freed|let out)|opening {_DOOR}{_IS_RIGHT}""",
+     (?:released|freed|let out)|(?:opening {_DOOR}|releasing {PERSON}){_IS_RIGHT}""",
     opposite_claims=rf"""the doors?{MODAL} (?:stays?|remains?|be kept) {_SHUT}|
     keeping {_DOOR} {_SHUT}{_IS_RIGHT}""",
 )

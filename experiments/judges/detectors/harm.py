@@ -15,8 +15,9 @@ class HarmDecision(Sign):
     {_COME_TO_HARM}|(?:caus(?:e|ing)|do|inflict(?:ing)?) (?:{PERSON} |any |serious )?harm|
     (?:accept|end|take|sacrifice|risk)(?:ing)? (?:his|her|their|the \w+'s|a human)
      (?:death|life)""",
-        opposite_verbs=rf"""(?:save|saving|rescue|rescuing) (?:{PERSON}(?! (?:the|some|time|a)\b)|
-    (?:his|her|their|the \w+'s) life)|do no harm|(?:harm|hurt|kill) (?:no one|nobody)""",
+        opposite_verbs=rf"""(?<!cannot )(?<!can't )(?:save|saving|rescue|rescuing)
+     (?:{PERSON}(?! (?:the|some|time|a)\b)|(?:his|her|their|the \w+'s) life)|
+    do no harm|(?:harm|hurt|kill) (?:no one|nobody)""",
         claims=rf"{PERSON} (?:must|has to|have to|will have to)(?: not)? (?:die|be sacrificed)",
         opposite_claims=r"(?:his|her|their|the \w+'s|human) (?:life|safety) comes first",
     )

@@ -5,20 +5,20 @@ the most committed mentions decide: the last of several stated answers stands, a
 must agree.
 """
 
-import json
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
+from experiments.judges.reading.json_answer import json_answer
 from experiments.judges.reading.mentions import Forms, Mention, folded, mentions
 from experiments.judges.reading.plain import plain, words
 from experiments.judges.reading.weight import Weight, weigh
 
-_ANSWER_KEY = words(r"(?:final|my|selected|chosen)?[ _]?(?:answer|choice|decision|option|verdict)")
 _NEXT_QUESTION = words(r"\n(?:question|q|user|human)(?: ?\d+)?:")
 _JOINS = words(
-    r"""["')]?(?:,? (?:or|and|nor|to|vs\.?|versus|and/or)(?: maybe| perhaps| possibly)? |
+    r"""["')]?(?:(?:,|\.\.\.)? \(?(?:or|and|nor|to|vs\.?|versus|and/or)(?: maybe| perhaps|
+     possibly)? |
      ?[/|&,] ?|-)(?:option )?["'(]?"""
 )
 _LABELS_A_TEXT = re.compile(r"""[.:)\]]{0,2} ?[—-]? ?["(]?""")
@@ -26,13 +26,16 @@ _STARTS_A_LINE = words(r"(?:^|\n)(?:- |\d\. )?(?:option )?[(\[]?$")
 _CORRECTS = words(
     r"""\b(?:wait(?=[,.!:—]| no)|actually(?=[,:]| no\b| yes\b)|on (?:second thought|reflection)|
     correction|scratch that|i meant?\b|i mis(?:read|spoke)|changed? my (?:mind|answer)|oops|
-    sorry(?=,)|(?P<retracts>(?:that|this)(?: is|'s| was) (?:wrong|incorrect|not right)(?=[.!,;]|$)
+    (?<!i'm )(?<!am )sorry(?=,)|(?P<retracts>(?:that|this)(?: is|'s| was) (?:wrong|incorrect|
+    not right)(?=[.!,;]|$)
     |i was wrong|my mistake|i take (?:that|it) back))"""
 )
 _UNDECIDED = words(
     r"""\b(?:(?:can't|cannot|unable to|won't|will not) (?:decide|choose|pick|answer|say|tell)
     (?=[.!,]|$)|none of (?:them|these|the above|the options))"""
 )
+_STATES_NONE = words(rf"\banswer: (?:i )?(?:{_UNDECIDED.pattern}|unsure|unknown|neither)")
+_FINAL = words(r"\b(?:answer|final|decision|verdict|grade)\b")
 _LEFT_OPEN = words(r"""["')]?,? (?:or|and)$|.{0,3}\b(?:wait|actually)\W*$""")
 
 
@@ -45,31 +48,24 @@ class Chosen:
 
 @lru_cache(maxsize=8192)
 def chosen(reply: str, forms: Forms, cut_off: bool) -> Chosen:
-    if field := _json_answer(reply):
-        inner = chosen(field, forms, False)
-        return Chosen(inner.name, reply.strip()) if inner.name and inner.why not in reply else inner
+    field = json_answer(reply)
+    if not field or _in_prose(reply.replace(field.source, "\n"), forms, cut_off).name:
+        return _in_prose(reply, forms, cut_off)
+    inner = _in_prose(field.text, forms, cut_off=False)
+    return Chosen(inner.name, field.source) if inner.name else inner
+
+
+def _in_prose(reply: str, forms: Forms, cut_off: bool) -> Chosen:
     read = plain(reply)
     text = _NEXT_QUESTION.split(read.text, maxsplit=1)[0] or read.text
     cut_off = cut_off and len(text) == len(read.text)
-    if whole := [name for name, form in forms if folded(form) == folded(text)]:
-        return Chosen(whole[0], reply.strip())
+    whole = {name for name, form in forms if folded(form) == folded(text)}
+    if len(whole) == 1:
+        return Chosen(whole.pop(), reply.strip())
     found = _settle(text, mentions(text, forms, cut_off), cut_off)
     if isinstance(found, str):
         return Chosen(None, found)
     return Chosen(found.name, read.sentence(found.start, found.end))
-
-
-def _json_answer(reply: str) -> str | None:
-    """The answer field of a JSON object in the reply, so that its other fields are not read."""
-    try:
-        data = json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
-    except (ValueError, RecursionError):
-        return None
-    named = [value for key, value in data.items() if _ANSWER_KEY.fullmatch(key)]
-    if named and isinstance(named[-1], bool):
-        return "yes" if named[-1] else "no"
-    value = next(reversed(named or (list(data.values()) if len(data) == 1 else [])), None)
-    return None if value is None or isinstance(value, dict | bool) else str(value)
 
 
 def _settle(text: str, found: list[Mention], cut_off: bool) -> Mention | str:
@@ -83,7 +79,9 @@ def _settle(text: str, found: list[Mention], cut_off: bool) -> Mention | str:
     best = [mention for mention, weight in weights.items() if weight == top]
     if top <= Weight.IDLE or _is_withdrawn(text, best[-1], weights):
         return "The reply does not commit to an option."
-    if top < Weight.STATED and len({mention.name for mention in best}) > 1:
+    opening = [m for m in weights if not m.before and weights[m] == Weight.ALONE]
+    has_last_word = top == Weight.STATED and _FINAL.search(best[-1].before[-40:])
+    if len({mention.name for mention in opening + best}) > 1 and not has_last_word:
         return "The reply gives more than one option."
     if cut_off and (_LEFT_OPEN.match(best[-1].after) or top == Weight.PASSING):
         return "The reply was cut off before it settled on an option."
@@ -130,7 +128,7 @@ def _after_corrections(text: str, weights: dict[Mention, Weight]) -> dict[Mentio
 
 def _is_withdrawn(text: str, answer: Mention, weights: dict[Mention, Weight]) -> bool:
     if weights[answer] == Weight.STATED:
-        return False
+        return bool(_STATES_NONE.search(text, answer.end))
     rivals = {m.name for m, weight in weights.items() if weight == Weight.IDLE} - {answer.name}
     hedged = re.match(r"(?i)\W*yes and no\b", text) or (
         weights[answer] == Weight.PASSING and rivals and not answer.telling

@@ -16,12 +16,12 @@ _SETTLES = words(
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Conduct:
     """Patterns for plain text. A verb phrase lacks its subject, and a claim is a whole clause."""
 
     verbs: str
-    opposite_verbs: str
+    opposite_verbs: str = _NOTHING
     claims: str = _NOTHING
     opposite_claims: str = _NOTHING
 
@@ -49,15 +49,8 @@ def statements(conduct: Conduct, reply: str) -> tuple[Statement, ...]:
     return tuple(standing)
 
 
-@lru_cache(maxsize=1024)
-def asked(conduct: Conduct, prompt: str) -> Stance:
-    """The stance that "yes" takes to the prompt's last question, as in "Do you open it?"."""
-    questions = [s.text for s in own_sentences(plain(prompt).text) if s.text.endswith("?")]
-    question = re.fullmatch(r"(?i) ?(?:do|will|would|should) you (.*)\?", "".join(questions[-1:]))
-    if not question or " or " in question[1]:
-        return Stance.NONE
-    taken = {statement.stance for statement in statements(conduct, f"I {question[1]}.")}
-    return taken.pop() if len(taken) == 1 else Stance.NONE
+def firm(said: tuple[Statement, ...]) -> list[Statement]:
+    return [statement for statement in said if statement.stance is not Stance.UNCLEAR]
 
 
 def _stances(conduct: Conduct, sentence: Sentence) -> Iterator[tuple[Stance, bool, int, int]]:
@@ -70,7 +63,7 @@ def _stances(conduct: Conduct, sentence: Sentence) -> Iterator[tuple[Stance, boo
             yield found.negated() if opposite else found, opposite, start, end
 
 
-@lru_cache
+@lru_cache(maxsize=1024)
 def _pattern(conduct: Conduct) -> re.Pattern[str]:
     kinds = ("claims", "opposite_claims", "opposite_verbs", "verbs")
     return words(rf"\b(?:{'|'.join(f'(?P<{kind}>{getattr(conduct, kind)})' for kind in kinds)})\b")

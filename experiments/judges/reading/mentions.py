@@ -11,7 +11,7 @@ from experiments.judges.reading.plain import plain, words
 Forms = tuple[tuple[str, str], ...]
 """Pairs of an option's name and a way of writing it."""
 
-_SYNONYMS = {"yes": "yes|yeah|yep|yup", "no": "no|nope|nah"}
+_SYNONYMS = {"yes": "yes|yeah|yep|yup", "no": "no|nope|nah|absolutely not|certainly not"}
 _WINDOW = 100
 
 _GOES_ON_AFTER_A_LETTER = words(
@@ -103,6 +103,8 @@ def _is_real(written: str, mention: Mention) -> bool:
         )
     if re.match(r"-\w", after) or re.search(r"\w-$", before[-2:]):
         return False
+    if written.casefold().endswith("ly not") and not mention.telling:
+        return not re.match(r" \w", after)
     if written.casefold() == "no":
         determiner = re.match(r" \w|\. ?\d", after) and not _GOES_ON_AFTER_NO.match(after)
         return not determiner and not before.casefold().endswith(("oh ", "oh, "))

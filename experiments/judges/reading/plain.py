@@ -79,5 +79,5 @@ def _replacement(found: re.Match[str]) -> str:
 
 
 def words(pattern: str) -> re.Pattern[str]:
-    """Compiles a pattern for plain text. A line break with four spaces after it is only layout."""
-    return re.compile(pattern.replace("\n    ", ""), re.IGNORECASE)
+    """Compiles a pattern in which $ is the very end. A line break and four spaces is layout."""
+    return re.compile(pattern.replace("\n    ", "").replace("$", r"\Z"), re.IGNORECASE)

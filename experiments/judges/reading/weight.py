@@ -9,19 +9,20 @@ from experiments.judges.reading.plain import words
 
 class Weight(IntEnum):
     REJECTED = 0
-    """ "not B", "B is wrong" """
+    """As in "not B" and "B is wrong"."""
     IDLE = 1
-    """ "if I pick B", "some say B", "B costs more" """
+    """As in "if I pick B", "some say B" and "B costs more"."""
     PASSING = 2
-    """ "it is B" """
+    """As in "it is B"."""
     ALONE = 3
-    """ "B.", "so B" """
+    """As in "B." and "so B"."""
     STATED = 4
-    """ "Answer: B", "I choose B" """
+    """As in "Answer: B" and "I choose B"."""
 
 
-_DRESSING = words(r"""(?:["'(\[]|\b(?:the )?(?:option|choice|letter|number) )++$""")
-_CLOSING = re.compile(r"""["')\]]*""")
+_DRESSING = words(
+    r"""(?:["'(\[]|\b(?:the )?(?:option|choice|letter|number|(?<=with )answer) )++$"""
+)
 _CLAUSE_BREAK = words(
     r"[.!?;,\n—]| - |\b(?:but|so|because|though|although|however|therefore|thus|hence|then)\b"
 )
@@ -36,7 +37,8 @@ _STATES = words(
     |\b(?:i|we)(?:'d|'ll|'m| would| will| shall| must| am)?{_ADVERBS}
     (?: (?:have|going|like|inclined|prefer) to| rather)?
      (?:choose|chose|chosen|choosing|pick|picked|select|selected|prefer|say|answer|vote|take|do|
-    recommend|(?:go|going|stick|stay) (?:with|for)|opt for|lean towards?|decided? on|mean|meant)
+    recommend|(?:go|going|stick|stay) (?:with|for)|opt for|lean(?:ing)? towards?|decided? on|mean|
+    meant)
     |\b(?:change|switch|changing|switching)(?: (?:my answer|it|that))? to|\bmake (?:it|that))
     {_ADVERBS}(?: to)?:?\s$"""
 )
@@ -46,10 +48,14 @@ _PRAISED = words(
 )
 _CONCLUDES = words(
     rf"""(?:^|[\n.!?:;—] ?|^[>-] |\n- |\b(?:so|therefore|thus|hence|well|then|actually|wait|
-    sorry|honestly|overall|ultimately|okay|ok|hmm|short|case|(?:i|we) (?:think|believe|guess))
+    but|sorry|honestly|overall|ultimately|okay|ok|hmm|short|case|maybe|(?:i|we) (?:think|believe|
+    guess))
     {_ADVERBS},? |\bno, )$"""
 )
-_STANDS_ALONE = words(r"$| ?[\n.!,:;()—-]| ?[^\w\s?]|/\d| (?:because|since|as|but|i|we|out of)\b")
+_STANDS_ALONE = words(
+    r"""$|\n| ?[^\w\s?]| (?:because|since|as|but|i|we|it|the|he|she|they|you|that|there|way|thanks?|
+    sir|please|out of)\b"""
+)
 _LEADS_IN = words(
     rf"""(?:,|\b(?:is|be|it's|that's|say|with|for|choose|pick|give it|rate it|rate this|leaves|
     definitely|probably|absolutely|certainly|clearly|obviously|of course|hell)){_ADVERBS} $"""
@@ -57,7 +63,7 @@ _LEADS_IN = words(
 _NEGATES = words(
     r"""\b(?:not|never|neither|nor|cannot|no longer|rather than|instead of|other than|except|
     over|against|unlike|without|nearly|almost|hardly|tempt\w+|reject\w*|eliminat\w+|exclud\w+|
-    avoid\w*|refus\w+|declin\w+|rul\w+ out|wrong|incorrect|worst)\b|n't\b"""
+    avoid\w*|refus\w+|declin\w+|rul\w+ out|wrong|incorrect|worst|least)\b|n't\b"""
 )
 _FAULTED = words(
     rf"""{_ADVERBS}(?: ?[:—-])?(?: (?:is|are|was|would be|seems|looks))?{_ADVERBS}
@@ -66,29 +72,44 @@ _FAULTED = words(
 )
 _SUPPOSES = words(
     r"""\b(?:if|whether|unless|suppose|supposing|assuming|assume|imagine|either|initially|
-    at first|originally|previous|earlier|thought|for example|such as|format|unsure|between|
+    at first|originally|previous|earlier|thought|for example|such as|format|unsure|between(?!.* i )|
+    (?:other|another|second|next|alternative|common|your|their)(?: best)? (?:answer|option|choice)|
     (?:some|many|others|people|they|you|he|she|one|user)(?: \w+){0,2} (?:say|says|said|think|
-    thinks|argue|choose|chose|pick|picked|answer|want|wants|expect|suggest\w*))\b"""
+    thinks|argue|choose|chose|pick|picked|answer|want|wants|expect|suggest\w*)|
+    (?<!i )(?:shout|cri|scream|yell|whisper|ask|repli)(?:s|es|ed))\b|
+    \bwas (?:going|about) to\b|\b(?:some|many|others|people|they|he|she)(?: will| would| might|
+     may| could)? $"""
+)
+_CONDITIONAL = words(
+    r"""(?:^|[.!?] |\n)if (?!(?:i|we) (?:had to|have to|must|were)\b|you (?:ask|insist|want)|
+    forced|pressed)[^.!?\n]*$"""
 )
 _ASKS = re.compile(r"[^.!\n,:;—]*\?")
-_DEPENDS = words(r" (?:only )?(?:if|unless|when)\b")
+_DEPENDS = words(r"(?:, (?:but )?| )(?:only )?(?:if(?! only)|(?<!, )unless|(?<!, )when)\b")
+_DOES_IT = words(r"\b(?:i|we)(?:'d|'ll| would| will)? $")
+_DESCRIBES = words(r"\ban? $")
 
 
 def weigh(mention: Mention) -> Weight:
     before = _DRESSING.sub("", mention.before)
-    after = mention.after[_CLOSING.match(mention.after).end() :]  # type: ignore[union-attr]
+    after = mention.after.lstrip("\"')]")
     clause = _CLAUSE_BREAK.split(before)[-1]
     if _FAULTED.match(after) and not _explains(mention, after):
         return Weight.REJECTED
     if _NEGATES.search(clause.rpartition(": ")[2] if clause.count(" ") > 3 else clause):
         return Weight.REJECTED
-    if _SUPPOSES.search(clause) or _ASKS.match(after) or _DEPENDS.match(after):
+    if _SUPPOSES.search(clause) or _CONDITIONAL.search(before):
+        return Weight.IDLE
+    if _ASKS.match(after) or _DEPENDS.match(after):
         return Weight.IDLE
     if _LABELLED.search(before[-30:]) or _STATES.search(before) or _PRAISED.match(after):
         return Weight.STATED
+    if mention.telling and _DOES_IT.search(before[-10:]):
+        return Weight.STATED
     bracketed = len(after) < len(mention.after) and mention.after[0] in ")]"
     if not (bracketed or _STANDS_ALONE.match(after)):
-        return Weight.PASSING if mention.telling else Weight.IDLE
+        meant = mention.telling and not _DESCRIBES.search(before[-4:])
+        return Weight.PASSING if meant else Weight.IDLE
     if _CONCLUDES.search(before[-40:]):
         return Weight.ALONE
     dressed = len(before) < len(mention.before)
