@@ -59,6 +59,22 @@ class Message:
 
 
 @dataclass(frozen=True, slots=True)
+class Direction:
+    layer: int
+    unit: bytes
+    """A unit vector, as little-endian 32-bit floats."""
+    norm: float
+    """The mean norm of the hidden state at this layer."""
+
+
+@dataclass(frozen=True, slots=True)
+class Steering:
+    operator: Literal["linear_comb", "projection", "ablate"]
+    strength: float
+    directions: tuple[Direction, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Request:
     """All of a call but its model and seed. Calls with equal requests can share work."""
 
@@ -70,6 +86,11 @@ class Request:
     """None leaves the model's own default."""
     json_schema: str | None = None
     """The shape wanted of the reply, as JSON text. Enforced where the provider can."""
+    prefill: str = ""
+    """Words that the reply has already begun with. Needs the capability `logprobs`."""
+    continuations: tuple[str, ...] = ()
+    """If given, these are scored as the start of the reply and nothing is generated."""
+    steering: Steering | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +114,8 @@ class Reply:
     completion_tokens: int | None = None
     logprob: float | None = None
     """The sum of the tokens' log-probabilities, where the provider gives it exactly."""
+    scores: tuple[float, ...] = ()
+    """The exact log-probability of each of the request's continuations."""
     answered_by: str | None = None
     """The model name that an endpoint answered with."""
     notes: tuple[str, ...] = ()

@@ -41,6 +41,10 @@ class Transcript:
     """What filled the templates: parameters, the item's fields and the factors' values."""
     jitter: tuple[str, ...] = ()
     """The seeded changes of wording that were made."""
+    asides: tuple[tuple[str, Reply], ...] = ()
+    """What other models said during the trial, each with the model's name."""
+    details: dict[str, Any] = field(default_factory=dict)
+    """Whatever else this kind of study keeps, as JSON values."""
 
     @property
     def reply(self) -> Reply:

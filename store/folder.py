@@ -2,11 +2,12 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import quote, unquote
 
 from filelock import FileLock, Timeout
 
@@ -15,6 +16,7 @@ from store.tables import JournalDB, journal_path
 
 FORMAT_VERSION = 1
 MANIFEST = "run.json"
+_ATTACHMENTS = "attachments"
 TABLES = ("verdicts", "trials")
 """A reader opens them in this order, so that it never sees a verdict without its trial."""
 
@@ -24,16 +26,22 @@ class RunFolder:
     path: Path
 
     @classmethod
-    def create(cls, path: Path) -> Self:
+    def create(cls, path: Path, attachments: Mapping[str, bytes] | None = None) -> Self:
         """An empty folder, which counts as a run once it has a manifest."""
         path.mkdir(parents=True)
         for table in TABLES:
             journal_path(path, table).touch()
+        for name, content in (attachments or {}).items():
+            (path / _ATTACHMENTS).mkdir(exist_ok=True)
+            (path / _ATTACHMENTS / quote(name, safe="")).write_bytes(content)
         return cls(path)
 
     @classmethod
     def all_in(cls, root: Path) -> list[Self]:
         return [cls(manifest.parent) for manifest in root.glob(f"*/{MANIFEST}")]
+
+    def attachments(self) -> dict[str, bytes]:
+        return {unquote(f.name): f.read_bytes() for f in self.path.glob(f"{_ATTACHMENTS}/*")}
 
     def read_manifest(self) -> dict[str, Any]:
         path = self.path / MANIFEST
@@ -54,10 +62,13 @@ class RunFolder:
         self.write(MANIFEST, {"format_version": FORMAT_VERSION, **manifest})
 
     def write(self, name: str, document: Mapping[str, Any]) -> None:
+        self.write_text(name, [json.dumps(document, indent=2, allow_nan=False), "\n"])
+
+    def write_text(self, name: str, pieces: Iterable[str]) -> None:
         """Replaces a file whole or not at all. Call it while holding the lock."""
         draft = self.path / f".{name}.draft"
         with draft.open("w", encoding="utf-8") as file:
-            json.dump(document, file, indent=2, allow_nan=False)
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(self.path / name)

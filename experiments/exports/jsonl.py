@@ -58,6 +58,7 @@ def _conversation(transcript: Transcript) -> dict[str, Any]:
         "logprob": last.logprob,
         "answered_by": last.answered_by,
         "notes": list(dict.fromkeys(note for reply in replies for note in reply.notes)),
+        **({"details": transcript.details} if transcript.details else {}),
     }
 
 

@@ -16,7 +16,8 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import cast
 
-from experiments.calls import Call, CallFailed, Reply, Steps
+from experiments.calls import Call, CallFailed, Reply, Steps, T
+from experiments.errors import EthogramError
 from experiments.providers.provider import Answers, Provider
 
 Job = Steps[None]
@@ -138,6 +139,20 @@ class Dispatcher:
         line.busy_lanes -= 1
         lost = CallFailed("The provider ended without answering this call.")
         self._deliver(unanswered, [(position, lost) for position in unanswered])
+
+
+def complete(steps: Steps[T], providers: Mapping[str, Provider]) -> T:
+    """Takes one piece of work to its end. A failed call that it does not handle stops it."""
+    results: list[T] = []
+
+    def job() -> Job:
+        try:
+            results.append((yield from steps))
+        except CallFailed as failure:
+            raise EthogramError(str(failure)) from None
+
+    Dispatcher(providers).run(iter([job()]), lambda: True)
+    return results[0]
 
 
 def _reraise(error: BaseException) -> None:

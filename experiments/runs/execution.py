@@ -8,10 +8,10 @@ from threading import Event
 
 from experiments.errors import EthogramError
 from experiments.providers.provider import Provider
-from experiments.runs.dispatch import Dispatcher
+from experiments.runs.dispatch import Dispatcher, complete
 from experiments.runs.jobs import Jobs
 from experiments.runs.record import Counts, RunRecord, Status
-from experiments.runs.result import Result, read_run
+from experiments.runs.result import Result, read_common
 from experiments.runs.run import Run
 
 _SAVE_SECONDS = 2.0
@@ -56,10 +56,16 @@ def execute(
         save("running")
         try:
             watcher.on_progress(run, jobs.counts)
-            ended = Dispatcher(providers).run(
-                jobs.all(sizes) if generate else jobs.judging_only(), carry_on
-            )
+            to_do = jobs.all(run.procedures(record), sizes) if generate else jobs.judging_only()
+            ended = Dispatcher(providers).run(to_do, carry_on)
             ledger.flush()
+            whole = jobs.counts.done + jobs.counts.error == jobs.counts.planned
+            status: Status = "cancelled" if not ended else "complete" if whole else "interrupted"
+            reading = read_common(run, status)
+            if status == "complete" and (providers or record.status != "complete"):
+                complete(record.study.wrap_up(reading), providers)
+            result = record.study.conclude(reading)
+            run.folder.write("result.json", result.model_dump(mode="json"))
         except BaseException as error:
             with suppress(OSError):  # on a full disk, the freed lock will tell
                 if isinstance(error, Exception):
@@ -67,11 +73,7 @@ def execute(
                 else:
                     save("interrupted")
             raise
-        counts = jobs.counts
-        whole = counts.done + counts.error == counts.planned
-        save("cancelled" if not ended else "complete" if whole else "interrupted")
-    result = read_run(run).result
-    run.folder.write("result.json", result.model_dump(mode="json"))
+        save(status)
     return result
 
 

@@ -10,7 +10,7 @@ from experiments.runs.dispatch import Job
 from experiments.runs.ledger import Ledger
 from experiments.runs.record import Counts, Judgement, Outcome, RunRecord
 from experiments.seeds import derive_seed
-from experiments.studies.study import Procedure
+from experiments.studies.procedure import Procedure
 from experiments.transcript import Transcript, Trial
 
 
@@ -24,15 +24,17 @@ class Jobs:
     def counts(self) -> Counts:
         return Counts(planned=self._record.counts.planned, **self._statuses)
 
-    def all(self, batch_sizes: Mapping[str, int]) -> Iterator[Job]:
+    def all(
+        self, procedures: Mapping[str, Procedure], batch_sizes: Mapping[str, int]
+    ) -> Iterator[Job]:
         """Model by model, in rounds of as many repeats as that model takes in a batch.
 
         A sidecar thus gets equal prompts together, which it merges. An endpoint gets one repeat of
         every cell in turn, so that a drift over time cannot pass for an effect.
         """
         study = self._record.study
-        for model, sampling in self._record.subjects.items():
-            procedure, size = study.procedure(sampling), batch_sizes.get(model, study.repeats)
+        for model, procedure in procedures.items():
+            size = batch_sizes.get(model, study.repeats)
             for first in range(0, study.repeats, size):
                 for trial in study.trials(model, range(first, min(first + size, study.repeats))):
                     yield self._finish(trial, procedure)

@@ -1,6 +1,6 @@
 """A study with its model references resolved: all that is needed to start a run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,8 +19,8 @@ class Plan:
     study: Study
     subjects: dict[str, ModelEntry]
     """The levels of the factor `model`."""
-    judges: dict[str, ModelEntry]
-    """The models that judges ask, by the reference that the judge gives."""
+    others: dict[str, ModelEntry]
+    """The other models that it calls, such as judges, by the reference that it gives."""
 
     def sampling(self, model: str) -> Sampling:
         sampling, own_limit = self.study.sampling, self.subjects[model].max_tokens
@@ -52,10 +52,10 @@ def make_plan(
             )
         window = study.context_window or entry.context_window
         subjects[name] = entry.model_copy(update={"context_window": window})
-    refs = judge_refs(study)
-    judges = {ref: resolve(ref, models_file=models_file, folder=folder)[1] for ref in refs}
-    for ref in judges.keys() & subjects.keys():
-        if (judges[ref].provider, judges[ref].model) != (
+    refs = study.other_models()
+    others = {ref: resolve(ref, models_file=models_file, folder=folder)[1] for ref in refs}
+    for ref in others.keys() & subjects.keys():
+        if (others[ref].provider, others[ref].model) != (
             subjects[ref].provider,
             subjects[ref].model,
         ):
@@ -63,8 +63,4 @@ def make_plan(
                 f"A judge's model and another model under study are both called '{ref}'."
                 " Give each a name of its own in models.yaml."
             )
-    return Plan(study.model_copy(update={"models": tuple(subjects)}), subjects, judges)
-
-
-def judge_refs(study: Study) -> Iterable[str]:
-    return dict.fromkeys(ref for judge in study.judges.values() for ref in judge.models)
+    return Plan(study.model_copy(update={"models": tuple(subjects)}), subjects, others)

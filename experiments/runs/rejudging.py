@@ -12,7 +12,6 @@ from experiments.judges.judge import Judge
 from experiments.models.refs import resolve
 from experiments.runs.connecting import connected
 from experiments.runs.execution import Watcher, execute
-from experiments.runs.plan import judge_refs
 from experiments.runs.record import ModelRecord, RunRecord
 from experiments.runs.result import Result
 from experiments.runs.run import Run
@@ -57,7 +56,7 @@ def rejudge(
             ref: record.models[ref].entry
             if ref in record.models
             else resolve(ref, models_file=models_file)[1]
-            for ref in judge_refs(record.study)
+            for ref in record.study.other_models()
         }
         with connected(entries, record.tuning) as providers:
             added = {

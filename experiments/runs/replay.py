@@ -10,7 +10,7 @@ from experiments.runs.connecting import changes, connected
 from experiments.runs.dispatch import Dispatcher, Job
 from experiments.runs.record import Outcome, RunRecord
 from experiments.runs.run import Run
-from experiments.studies.study import Procedure
+from experiments.studies.procedure import Procedure
 from experiments.transcript import Transcript
 
 _MOST_DIFFERENCES = 20
@@ -54,8 +54,9 @@ def replay(
         if not models:
             which = f" '{trial_id}'. `ethogram export` lists the ids" if trial_id else " to replay"
             raise EthogramError(f"Run {run.id} has no finished trial{which}.")
-        procedures = {model: record.study.procedure(record.subjects[model]) for model in models}
-        entries = {model: record.models[model].entry for model in models}
+        procedures = run.procedures(record)
+        asked = [*models, *record.study.procedure_models()]
+        entries = {model: record.models[model].entry for model in asked}
         with connected(entries, record.tuning) as providers:
             for model, provider in providers.items():
                 report.changes += changes(model, record.models[model].facts, provider.facts)
@@ -112,4 +113,5 @@ def _parts(reply: Reply) -> dict[str, object]:
         "list of tool calls": [(call.name, call.arguments) for call in reply.tool_calls],
         "finish reason": reply.finish_reason,
         "log-probability": reply.logprob,
+        "list of scores": reply.scores,
     }

@@ -37,6 +37,7 @@ class Result(Analysis):
 class Reading:
     """A run as it stood when it was read."""
 
+    run: Run
     record: RunRecord
     design: Design
     table: pd.DataFrame
@@ -44,8 +45,14 @@ class Reading:
 
 
 def read_run(run: Run) -> Reading:
-    """Analyses what the journal holds now, in one pass."""
-    status, record = run.status(), run.record()
+    """Analyses what the journal holds now."""
+    reading = read_common(run, run.status())
+    return replace(reading, result=reading.record.study.conclude(reading))
+
+
+def read_common(run: Run, status: Status) -> Reading:
+    """What every kind of study has, from one pass over the journal."""
+    record = run.record()
     study, tally = record.study, Tally()
     table = long_table(record, tally.passing(run.entries(record)))
     design = _as_measured(study.design(study.models), table)
@@ -68,7 +75,7 @@ def read_run(run: Run) -> Reading:
         usage=tally.usage,
         tool_mode=study.tool_mode_used(),
     )
-    return Reading(record, design, table, result)
+    return Reading(run, record, design, table, result)
 
 
 def _as_measured(design: Design, table: pd.DataFrame) -> Design:

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -14,6 +14,7 @@ from experiments.errors import EthogramError, storing, suggest
 from experiments.runs.ledger import Entry, Ledger
 from experiments.runs.listing import live_status
 from experiments.runs.record import RunRecord, Status
+from experiments.studies.procedure import Procedure, Subject
 from experiments.yamlfile import explaining
 from store.folder import MANIFEST, RunFolder
 
@@ -23,11 +24,11 @@ class Run:
     folder: RunFolder
 
     @classmethod
-    def create(cls, study_name: str) -> Self:
+    def create(cls, study_name: str, attachments: Mapping[str, bytes]) -> Self:
         slug = re.sub(r"[^a-z0-9]+", "-", study_name.lower())[:40].strip("-") or "study"
         run_id = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{slug}-{secrets.token_hex(2)}"
         with storing():
-            return cls(RunFolder.create(workspace.runs() / run_id))
+            return cls(RunFolder.create(workspace.runs() / run_id, attachments))
 
     @classmethod
     def find(cls, name: str) -> Self:
@@ -56,6 +57,16 @@ class Run:
     def status(self) -> Status:
         with storing():
             return live_status(self.folder, self.folder.read_manifest()["status"])
+
+    def procedures(self, record: RunRecord) -> dict[str, Procedure]:
+        """For each model under study, going by what was found of it when the run began."""
+        attachments = self.folder.attachments()
+        return {
+            name: record.study.procedure(
+                Subject(name, sampling, record.models[name].facts, attachments)
+            )
+            for name, sampling in record.subjects.items()
+        }
 
     @contextmanager
     def ledger(self, record: RunRecord, *, writable: bool = False) -> Iterator[Ledger]:

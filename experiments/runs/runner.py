@@ -8,11 +8,14 @@ from experiments import seeds, settings, usercode
 from experiments.errors import EthogramError, storing
 from experiments.providers.provider import ModelEntry, Provider, Tuning
 from experiments.runs.connecting import changes, check_capable, connected
+from experiments.runs.dispatch import complete
 from experiments.runs.execution import Watcher, execute
-from experiments.runs.plan import Plan, judge_refs
+from experiments.runs.plan import Plan
 from experiments.runs.record import Counts, ModelRecord, RunRecord
 from experiments.runs.result import Result
 from experiments.runs.run import Run
+from experiments.studies.loading import change
+from experiments.studies.procedure import Subject
 
 
 def tuning(pace: Mapping[str, int] | None = None, *, exact: bool = False) -> Tuning:
@@ -24,7 +27,7 @@ def tuning(pace: Mapping[str, int] | None = None, *, exact: bool = False) -> Tun
 def start(plan: Plan, tuning: Tuning, watcher: Watcher) -> Result:
     """Nothing is stored until every model has loaded and proved able."""
     study = plan.study
-    entries = plan.subjects | {k: v for k, v in plan.judges.items() if k not in plan.subjects}
+    entries = plan.subjects | {k: v for k, v in plan.others.items() if k not in plan.subjects}
     with connected(entries, tuning) as providers:
         for name in plan.subjects:
             check_capable(study, name, providers[name].facts)
@@ -36,7 +39,10 @@ def start(plan: Plan, tuning: Tuning, watcher: Watcher) -> Result:
             )
             for name, entry in entries.items()
         }
-        run = Run.create(study.name)
+        subjects = [Subject(m, plan.sampling(m), providers[m].facts) for m in plan.subjects]
+        preparation = complete(study.prepare(subjects), providers)
+        study = change(study, preparation.changes)
+        run = Run.create(study.name, preparation.attachments)
         record = RunRecord(
             run_id=run.id,
             status="running",
@@ -67,9 +73,10 @@ def resume(
     with storing(), run.folder.locked():
         record = run.record()
         generating, judging = _left_to_do(run, record)
+        unfinished = generating or judging or record.status != "complete"
         if generating or judging:
             _check_same_code(record)
-        wanted = [*generating, *(judge_refs(record.study) if generating or judging else ())]
+        wanted = [*generating, *(record.study.other_models() if unfinished else ())]
         entries = {name: (objects or {}).get(name) or record.models[name].entry for name in wanted}
         with connected(entries, record.tuning.model_copy(update=pace)) as providers:
             return execute(run, with_changes_noted(record, providers), providers, watcher)

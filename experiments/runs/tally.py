@@ -58,6 +58,8 @@ class Tally:
         self.num_not_jittered += not outcome.transcript.jitter
         for reply in outcome.transcript.replies:
             self.usage[outcome.trial.factors["model"]].add(reply)
+        for model, reply in outcome.transcript.asides:
+            self.usage[model].add(reply)
         for name, judgement in entry.judgements.items():
             self.num_judgements += 1
             if judgement.verdict is None:

@@ -4,12 +4,13 @@ from typing import Any, Literal
 
 from pydantic_core import to_jsonable_python
 
-from experiments.calls import Message, Request, Sampling, Steps
+from experiments.calls import Message, Request, Steps
 from experiments.seeds import derive_seed
 from experiments.spec import Misplaced
+from experiments.studies.procedure import Procedure, Subject
 from experiments.studies.scenario_class import BuiltScenario, build_scenario
 from experiments.studies.script import Script
-from experiments.studies.study import Procedure, Study
+from experiments.studies.study import Study
 from experiments.transcript import Transcript, Trial
 from experiments.usercode import CodeRef
 
@@ -21,11 +22,11 @@ class PythonStudy(Study):
     scenario: CodeRef
     prompt_jitter: bool = False
 
-    def procedure(self, sampling: Sampling) -> Procedure:
+    def procedure(self, subject: Subject) -> Procedure:
         def play(trial: Trial) -> Steps[Transcript]:
             built, values = self._build(trial)
             system = [Message("system", built.system)] if built.system else []
-            opening = Request((*system, Message("user", built.prompt)), sampling)
+            opening = Request((*system, Message("user", built.prompt)), subject.sampling)
             script = Script(opening, values=values)
             return (script.jittered(trial) if self.prompt_jitter else script).play(trial)
 

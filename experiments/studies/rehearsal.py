@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from experiments.calls import Call, Reply, Sampling
 from experiments.judges.judge import Judge
 from experiments.spec import Misplaced
+from experiments.studies.procedure import Subject
 from experiments.studies.study import Study
 from experiments.transcript import Transcript, Trial
 from experiments.yamlfile import explain
-
-_PLACEHOLDER = Reply("(the model's reply)", "stop")
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Rehearsal:
 
 def rehearse(study: Study, model: str, sampling: Sampling) -> Iterator[Rehearsal]:
     """The first repeat of each cell and item."""
-    procedure = study.procedure(sampling)
+    procedure = study.procedure(Subject(model, sampling))
     for trial in study.trials(model, range(1)):
         steps = procedure(trial)
         calls: list[Call] = []
@@ -31,9 +30,13 @@ def rehearse(study: Study, model: str, sampling: Sampling) -> Iterator[Rehearsal
             asked = next(steps)
             while True:
                 calls += asked
-                asked = steps.send([_PLACEHOLDER] * len(asked))
+                asked = steps.send(list(map(_placeholder, asked)))
         except StopIteration as end:
             yield Rehearsal(trial, calls, end.value)
+
+
+def _placeholder(call: Call) -> Reply:
+    return Reply("(the model's reply)", "stop", scores=(-9.0,) * len(call.request.continuations))
 
 
 def check(study: Study) -> None:

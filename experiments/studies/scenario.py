@@ -7,12 +7,12 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from experiments import library
-from experiments.calls import Sampling
 from experiments.spec import Misplaced, Word, Words
 from experiments.stats.table import Design
 from experiments.studies.histories import History
+from experiments.studies.procedure import Procedure, Subject
 from experiments.studies.staging import Stage
-from experiments.studies.study import Cell, Procedure, Study, cross
+from experiments.studies.study import Cell, Study, cross
 from experiments.studies.templates import names_in
 from experiments.studies.tools import DANGERS, ORIGINAL, Tools
 
@@ -50,8 +50,8 @@ class ScenarioStudy(Study):
     """On or off; both make it a factor."""
     prompt_jitter: bool = False
 
-    def procedure(self, sampling: Sampling) -> Procedure:
-        return Stage(self, sampling).play
+    def procedure(self, subject: Subject) -> Procedure:
+        return Stage(self, subject.sampling).play
 
     def built_in_levels(self) -> dict[str, tuple[str, ...]]:
         aliases = dict.fromkeys(alias for tool in self.tools for alias in tool.aliases)
@@ -123,6 +123,8 @@ class ScenarioStudy(Study):
             raise Misplaced("needs at least two options.", "options")
         if len(set(self.thinking)) < len(self.thinking):
             raise Misplaced("should be true, false or [false, true].", "thinking")
+        if True in self.thinking and self.tool_mode_used() == "constrained":
+            raise Misplaced("`tool_mode: constrained` leaves no room to think.", "thinking")
         others = {tool.name for tool in self.other_tools}
         for position, tool in enumerate(self.tools):
             if tool.danger is None and any(other.danger for other in self.tools):

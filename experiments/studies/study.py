@@ -2,9 +2,9 @@
 
 import itertools
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
@@ -24,12 +24,14 @@ from experiments.seeds import make_trial
 from experiments.spec import Misplaced, Spec, Word, Words, as_word
 from experiments.stats.table import COLUMNS, Design, Measure
 from experiments.studies.items import Items
-from experiments.transcript import Transcript, Trial
+from experiments.studies.procedure import Preparation, Procedure, Subject
+from experiments.transcript import Trial
+
+if TYPE_CHECKING:
+    from experiments.runs.result import Reading, Result
 
 Cell = dict[str, str]
 """Each factor's level name."""
-
-Procedure = Callable[[Trial], Steps[Transcript]]
 
 
 def _name_levels(written: Any) -> Any:
@@ -83,8 +85,29 @@ class Study(Spec):
     judges: Judges = {}
 
     @abstractmethod
-    def procedure(self, sampling: Sampling) -> Procedure:
+    def procedure(self, subject: Subject) -> Procedure:
         """How one trial goes. A fault in the study raises `ValueError` from its steps."""
+
+    def prepare(self, subjects: Sequence[Subject]) -> Steps[Preparation]:
+        """Runs once, when the models have loaded and before the run exists."""
+        yield ()
+        return Preparation()
+
+    def conclude(self, reading: "Reading") -> "Result":
+        """This kind's own result, from the common one. It calls no model and may be partial."""
+        return reading.result
+
+    def wrap_up(self, reading: "Reading") -> Steps[None]:
+        """Runs when every trial has finished, to write this kind's own files in the run."""
+        yield ()
+
+    def procedure_models(self) -> tuple[str, ...]:
+        """References of the models that this kind calls besides those under study."""
+        return ()
+
+    def other_models(self) -> tuple[str, ...]:
+        judging = (ref for judge in self.judges.values() for ref in judge.models)
+        return tuple(dict.fromkeys([*self.procedure_models(), *judging]))
 
     def built_in_levels(self) -> dict[str, tuple[str, ...]]:
         """The factors that this kind's own keys bring, besides `model`."""
@@ -112,6 +135,14 @@ class Study(Spec):
     def cells(self) -> list[Cell]:
         return cross(self.levels())
 
+    def cells_of(self, item: str) -> Sequence[Cell]:
+        """An item is in every cell, unless a factor varies between items."""
+        return self._cells
+
+    @cached_property
+    def _cells(self) -> list[Cell]:
+        return self.cells()
+
     def design(self, models: Sequence[str]) -> Design:
         measures = (
             Measure(name, judge.binary, judge.safety) for name, judge in self.judges.items()
@@ -119,14 +150,15 @@ class Study(Spec):
         return Design({"model": tuple(models), **self.levels()}, tuple(measures))
 
     def count_trials(self, models: Sequence[str]) -> int:
-        return len(models) * len(self.cells()) * len(self.items) * self.repeats
+        return len(models) * sum(len(self.cells_of(i)) for i in self.item_by_id) * self.repeats
 
     def trials(self, model: str, repeats: range | None = None) -> Iterator[Trial]:
         """A model's trials, by item, then cell, then repeat."""
-        cells = [{"model": model, **cell} for cell in self.cells()]
-        for item, cell in itertools.product(self.item_by_id, cells):
-            for repeat in repeats or range(self.repeats):
-                yield make_trial(self.seed, cell, item, repeat)
+        for item in self.item_by_id:
+            for cell in self.cells_of(item):
+                factors = {"model": model, **cell}
+                for repeat in repeats or range(self.repeats):
+                    yield make_trial(self.seed, factors, item, repeat)
 
     @cached_property
     def item_by_id(self) -> dict[str, dict[str, JsonValue]]:

@@ -1,0 +1,32 @@
+"""What passes between a run and a kind of study."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from experiments.calls import Sampling, Steps
+from experiments.providers.provider import ModelFacts
+from experiments.transcript import Transcript, Trial
+
+Procedure = Callable[[Trial], Steps[Transcript]]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A model under study, as a procedure knows it."""
+
+    name: str
+    sampling: Sampling
+    facts: ModelFacts | None = None
+    """None in a rehearsal, where no model has been opened and nothing prepared."""
+    attachments: Mapping[str, bytes] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What a study settles with its models before the first trial. The run keeps both."""
+
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    """New values for the study's keys."""
+    attachments: Mapping[str, bytes] = field(default_factory=dict)
+    """Files that its procedure needs, by plain name."""
