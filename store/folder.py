@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -39,6 +40,17 @@ class RunFolder:
     @classmethod
     def all_in(cls, root: Path) -> list[Self]:
         return [cls(manifest.parent) for manifest in root.glob(f"*/{MANIFEST}")]
+
+    @property
+    def stop_sign(self) -> Path:
+        """A file by which any process can ask the writer to stop."""
+        return self.path / ".stop"
+
+    def delete(self) -> None:
+        """The manifest goes first, so that no part of a run is left looking like a run."""
+        with self.locked(wait=0.2):
+            (self.path / MANIFEST).unlink()
+        shutil.rmtree(self.path)
 
     def attachments(self) -> dict[str, bytes]:
         return {unquote(f.name): f.read_bytes() for f in self.path.glob(f"{_ATTACHMENTS}/*")}
@@ -84,7 +96,7 @@ class RunFolder:
         try:
             lock.acquire(timeout=wait)  # another process may be looking, for an instant
         except Timeout:
-            raise StoreError(f"Run {self.path.name} is already running elsewhere.") from None
+            raise StoreError(f"Run {self.path.name} is already running.") from None
         try:
             yield
         finally:

@@ -14,7 +14,7 @@ from experiments.runs.record import Counts, RunRecord, Status
 from experiments.runs.result import Result, read_common
 from experiments.runs.run import Run
 
-_SAVE_SECONDS = 2.0
+_SAVE_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,11 @@ def execute(
     """The caller holds the run's lock. However this ends, what has arrived is kept."""
     with run.ledger(record, writable=True) as ledger:
         jobs = Jobs(record, ledger)
-        saved = time.monotonic()
+        began = saved = time.monotonic()
 
         def save(status: Status, failure: str | None = None) -> None:
-            now = {"status": status, "failure": failure, "counts": jobs.counts}
+            seconds = round(record.seconds + time.monotonic() - began, 3)
+            now = {"status": status, "failure": failure, "counts": jobs.counts, "seconds": seconds}
             run.folder.write_manifest(record.model_copy(update=now).model_dump(mode="json"))
 
         def carry_on() -> bool:
@@ -49,10 +50,11 @@ def execute(
                 save("running")
                 saved = time.monotonic()
             watcher.on_progress(run, jobs.counts)
-            return not watcher.cancelled.is_set()
+            return not (watcher.cancelled.is_set() or run.folder.stop_sign.exists())
 
         sizes = {name: provider.batch_size for name, provider in providers.items()}
         (run.path / "result.json").unlink(missing_ok=True)
+        run.folder.stop_sign.unlink(missing_ok=True)
         save("running")
         try:
             watcher.on_progress(run, jobs.counts)

@@ -21,6 +21,9 @@ class RunSummary:
     counts: dict[str, int] | None = None
     """As last written: a killed run may hold a few more trials."""
     failure: str | None = None
+    started_by: str = "owner"
+    seconds_left: float | None = None
+    """At its pace so far, while it is running."""
 
 
 def live_status(folder: RunFolder, stored: "Status") -> "Status":
@@ -33,21 +36,26 @@ def live_status(folder: RunFolder, stored: "Status") -> "Status":
 
 def list_runs() -> list[RunSummary]:
     """Newest first. A run that cannot be read is listed as failed, with the cause."""
-    summaries = map(_summarise, RunFolder.all_in(workspace.runs()))
+    summaries = map(summarise, RunFolder.all_in(workspace.runs()))
     return sorted(summaries, key=lambda run: (run.created or "", run.run_id), reverse=True)
 
 
-def _summarise(folder: RunFolder) -> RunSummary:
+def summarise(folder: RunFolder) -> RunSummary:
     try:
         manifest = folder.read_manifest()
+        status, counts = live_status(folder, manifest["status"]), manifest["counts"]
+        finished = counts["done"] + counts["error"]
+        pace = manifest["seconds"] / finished if finished and status == "running" else None
         return RunSummary(
             run_id=folder.path.name,
-            status=live_status(folder, manifest["status"]),
+            status=status,
             study=manifest["study"]["name"],
             created=manifest["created"],
             models=[name for name, model in manifest["models"].items() if model["sampling"]],
-            counts=manifest["counts"],
+            counts=counts,
             failure=manifest["failure"],
+            started_by=manifest["started_by"],
+            seconds_left=pace and pace * (counts["planned"] - finished),
         )
     except (StoreError, OSError) as error:
         return RunSummary(folder.path.name, "failed", failure=str(error))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from experiments import settings
 from experiments.calls import Sampling
@@ -21,6 +22,7 @@ class Plan:
     """The levels of the factor `model`."""
     others: dict[str, ModelEntry]
     """The other models that it calls, such as judges, by the reference that it gives."""
+    started_by: Literal["owner", "guest"] = "owner"
 
     def sampling(self, model: str) -> Sampling:
         sampling, own_limit = self.study.sampling, self.subjects[model].max_tokens

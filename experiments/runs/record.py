@@ -44,7 +44,10 @@ class RunRecord(Record):
     failure: str | None = None
     """Why the run stopped, if it failed."""
     created: datetime
+    started_by: Literal["owner", "guest"] = "owner"
     counts: Counts
+    seconds: float = 0
+    """Time spent on trials, over all sittings."""
     ethogram_version: str
     seed_scheme: int
     study: Annotated[SerializeAsAny[Study], _restore(study_from)]

@@ -58,6 +58,15 @@ class Run:
         with storing():
             return live_status(self.folder, self.folder.read_manifest()["status"])
 
+    def cancel(self) -> None:
+        """Asks whichever process is running it to stop. It can be resumed."""
+        with storing():
+            self.folder.stop_sign.touch()
+
+    def delete(self) -> None:
+        with storing():
+            self.folder.delete()
+
     def procedures(self, record: RunRecord) -> dict[str, Procedure]:
         """For each model under study, going by what was found of it when the run began."""
         attachments = self.folder.attachments()

@@ -47,6 +47,7 @@ def start(plan: Plan, tuning: Tuning, watcher: Watcher) -> Result:
             run_id=run.id,
             status="running",
             created=datetime.now(UTC),
+            started_by=plan.started_by,
             counts=Counts(planned=study.count_trials(study.models)),
             ethogram_version=version("ethogram"),
             seed_scheme=seeds.SCHEME,
