@@ -5,7 +5,7 @@ from typing import Any
 import altair as alt
 
 from experiments.charts import style
-from experiments.reports.findings import distinct
+from experiments.reports.rows import distinct
 from experiments.stats.results import Analysis, Estimate
 
 

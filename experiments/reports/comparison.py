@@ -6,8 +6,9 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from experiments.reports import figures, findings
+from experiments.reports import figures
 from experiments.reports.figures import figure
+from experiments.reports.rows import basis, place, scopes, tested, with_scopes
 from experiments.reports.sections import Row, Section, tables
 from experiments.runs.record import RunRecord
 from experiments.runs.result import Reading
@@ -116,16 +117,16 @@ def _differences(measure: str, shown: list[Difference], *, rate: bool) -> Sectio
     style = figures.level_style(rate)
     rows = (
         (
-            findings.place(each.by, controls=each.controls),
+            place(each.by, controls=each.controls),
             {"A": figure(each.a, style), "B": figure(each.b, style)}
-            | findings.tested(each, "B − A", figures.difference_style(rate))
-            | findings.basis(each, shown, full=True),
+            | tested(each, "B − A", figures.difference_style(rate)),
         )
         for each in shown
     )
     unit = " Differences are in percentage points." if rate else ""
     sentence = f"Over the cells and items that both runs have scored.{unit}"
-    return Section(f"{measure}: B against A", (sentence, *findings.scopes(shown)), tables(rows))
+    sentences = sentence, *basis(shown), *scopes(shown)
+    return Section(f"{measure}: B against A", sentences, with_scopes(rows, shown))
 
 
 def _short(value: JsonValue, other: JsonValue) -> str:

@@ -1,7 +1,7 @@
 """The sections of plain counts: verdicts and the length of replies."""
 
 from experiments.reports.figures import figure, percent
-from experiments.reports.findings import distinct, place
+from experiments.reports.rows import distinct, place
 from experiments.reports.sections import Row, Section, tables
 from experiments.stats.results import Analysis, Description, Spread
 

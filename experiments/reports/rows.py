@@ -1,0 +1,74 @@
+"""The parts that tables of findings share: where a number belongs, and what it rests on."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol, TypeVar
+
+from experiments.reports import figures
+from experiments.reports.figures import Style, figure
+from experiments.reports.sections import Row, Table, tables
+from experiments.stats.results import Finding, Test
+from experiments.stats.strata import MIN_CLUSTERS
+
+SCOPES = {
+    "these_items": (
+        "Intervals about these items hold for the items at hand. To speak of items in general"
+        f" takes {MIN_CLUSTERS} or more of them (or of their clusters) in each arm."
+    ),
+    "population": (
+        "Intervals about the population allow for differences between items, and speak of"
+        " items like these in general."
+    ),
+}
+
+
+class Placed(Protocol):
+    @property
+    def by(self) -> Mapping[str, str]: ...
+
+
+P = TypeVar("P", bound=Placed)
+
+
+def distinct(entries: Iterable[P]) -> list[P]:
+    """Without factors of one level, whose entry only repeats the overall one."""
+    entries = list(entries)
+    levels = Counter(factor for entry in entries for factor in entry.by)
+    return [entry for entry in entries if all(levels[factor] > 1 for factor in entry.by)]
+
+
+def place(by: Mapping[str, str], *, controls: bool = False) -> dict[str, str]:
+    level = " ".join([*by.values(), *["(harmless)"] * controls])
+    return {"factor": " ".join(by) or "overall", "level": level}
+
+
+def scopes(findings: Iterable[Finding]) -> tuple[str, ...]:
+    used = {finding.scope for finding in findings}
+    return tuple(sentence for scope, sentence in SCOPES.items() if scope in used)
+
+
+def basis(findings: Sequence[Finding]) -> list[str]:
+    """A sentence that names the methods used, and the scope if there is only one."""
+    methods = dict.fromkeys(finding.method for finding in findings if finding.method)
+    used = {finding.scope.replace("_", " ") for finding in findings if finding.scope}
+    scope = f" Scope: {used.pop()}." if len(used) == 1 else ""
+    return [f"Method: {', '.join(methods)}.{scope}"] if methods else []
+
+
+def with_scopes(rows: Iterable[Row], findings: Sequence[Finding]) -> tuple[Table, ...]:
+    """Their table, with a column for the scope if that varies."""
+    varies = len(scopes(findings)) > 1
+    return tables(
+        (words, {**numbers, "scope": (finding.scope or "").replace("_", " ") if varies else ""})
+        for (words, numbers), finding in zip(rows, findings, strict=True)
+    )
+
+
+def tested(test: Test, name: str, style: Style) -> dict[str, str]:
+    return {
+        name: figure(test.value, style),
+        "95% interval": figures.interval(test, style),
+        "n": f"{test.n:,}",
+        "p": figure(test.p, figures.p_value),
+        "p (Holm)": figure(test.p_adjusted, figures.p_value),
+    }
