@@ -44,6 +44,7 @@ class Dialect:
     thinking: Callable[[bool], dict[str, Any]] | None = None
     constrains: bool = False
     """Holds a reply to any JSON schema, by a grammar."""
+    may_be_llama_server: bool = False
     always: Mapping[str, Any] = field(default_factory=dict)
     caveats: Callable[[Request], list[str]] = lambda request: []
 
@@ -52,6 +53,7 @@ _LOCAL = Dialect(
     takes=(*_OPENAI, "top_k", "min_p", "repeat_penalty", "repetition_penalty", "samplers"),
     thinking=_by_template,
     constrains=True,
+    may_be_llama_server=True,
 )
 _GPT = Dialect(_OPENAI, length_field="max_completion_tokens", thinking=_by_effort)
 
@@ -90,10 +92,11 @@ DIALECTS = {
         takes=(*_OPENAI, "top_k", "min_p", "repetition_penalty"),
         base_url="http://127.0.0.1:8000/v1",
         top_k_off=-1,
+        may_be_llama_server=False,
     ),
     "llama_server": replace(
         _LOCAL,
         takes=(*_OPENAI, "top_k", "min_p", "repeat_penalty", "samplers"),
-        base_url="http://127.0.0.1:8080/v1",
+        base_url="http://127.0.0.1:9931/v1",
     ),
 }

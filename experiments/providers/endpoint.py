@@ -8,10 +8,11 @@ import json
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import httpx
-from pydantic import Field, JsonValue, model_validator
+from pydantic import BaseModel, Field, JsonValue, model_validator
 
 from experiments import settings
 from experiments.calls import Call, Request
@@ -72,6 +73,10 @@ class _Manner:
 
     length_field: str
     native_tools: bool = True
+
+
+class _LlamaServerProps(BaseModel):
+    chat_template_caps: dict[str, bool]
 
 
 class EndpointEntry(RemoteEntry):
@@ -178,12 +183,23 @@ class _Endpoint(SingleCallProvider):
         self._transport.close()
 
     def complete(self, call: Call) -> Completion:
+        manner = self._manner
+        if call.request.tools and self._template_drops_tools:
+            manner = replace(manner, native_tools=False)
         try:
-            return self._complete_in(self._manner, call)
+            return self._complete_in(manner, call)
         except Fault as fault:
             self._raise_if_study_is_refused(fault, call.request)
             fault.raise_if_fatal(self._entry.model, key_advice(self._entry.key_variable))
             raise
+
+    @cached_property
+    def _template_drops_tools(self) -> bool:
+        """llama-server accepts tools even if the model's template never shows them."""
+        if not self._entry.dialect.may_be_llama_server:
+            return False
+        props = self._transport.look_up(_LlamaServerProps, "/../props")
+        return props is not None and not props.chat_template_caps.get("supports_tools", True)
 
     def _complete_in(self, manner: _Manner, call: Call) -> Completion:
         try:

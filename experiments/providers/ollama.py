@@ -5,7 +5,7 @@ import re
 from contextlib import closing, suppress
 from dataclasses import replace
 from ipaddress import IPv6Address
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
 from pydantic import BaseModel, JsonValue, ValidationError
@@ -30,8 +30,10 @@ from protos.tool_words import past_arguments
 HOST_VARIABLE = "OLLAMA_HOST"
 _PORT = 11434
 _EVERY_INTERFACE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_LOOP = re.compile(r"(?:\s{30}|(.+?)\1{29})\Z", re.DOTALL)
+"""After 30 equal tokens, or blank ones, Ollama ends a reply without marking it as done."""
+_LOOP_WINDOW = 1000
 _ORDER = "Ollama may apply top_p and min_p before temperature, where Ethogram applies them after."
-M = TypeVar("M", bound=BaseModel)
 
 
 def host() -> httpx.URL:
@@ -85,19 +87,11 @@ class _Answer(BaseModel):
     eval_count: int | None = None
 
 
-def _look_up(transport: Transport, shape: type[M], path: str, body: Any = None) -> M | None:
-    """None where a proxy passes on nothing but chats."""
-    try:
-        return shape.model_validate(transport.request(path, body))
-    except (CallFailed, ValidationError):
-        return None
-
-
 def installed() -> list[str]:
     """The models that Ollama has. Raises `EthogramError` if it is not running."""
     transport = Transport(host(), key=None, timeout=3, max_retries=0)
     with closing(transport):
-        tags = _look_up(transport, _Tags, "/api/tags")
+        tags = transport.look_up(_Tags, "/api/tags")
     if tags is None:
         raise EthogramError(f"What answers at {HOST_VARIABLE} does not list any models.")
     return [model.name for model in tags.models]
@@ -170,9 +164,9 @@ class _Ollama(SingleCallProvider):
     def __init__(self, entry: OllamaEntry, transport: Transport, tuning: Tuning) -> None:
         self._entry = entry
         self._transport = transport
-        shown = _look_up(transport, _Shown, "/api/show", {"model": entry.model})
+        shown = transport.look_up(_Shown, "/api/show", {"model": entry.model})
         listed = self._find_installed(must_be_listed=shown is None)
-        version = _look_up(transport, _Version, "/api/version")
+        version = transport.look_up(_Version, "/api/version")
         self._shown = shown or _Shown()
         self._native_tools = "tools" in self._shown.capabilities
         thinks = "thinking" in self._shown.capabilities
@@ -187,7 +181,7 @@ class _Ollama(SingleCallProvider):
 
     def _find_installed(self, must_be_listed: bool) -> _Installed:
         name = self._entry.model
-        tags = _look_up(self._transport, _Tags, "/api/tags")
+        tags = self._transport.look_up(_Tags, "/api/tags")
         for model in tags.models if tags else ():
             if _full_name(model.name) == _full_name(name):
                 return model
@@ -214,8 +208,9 @@ class _Ollama(SingleCallProvider):
                 raise CallFailed(f"{fault}. Raise the model's context_window.") from None
             fault.raise_if_fatal(self._entry.model, key_advice(self._entry.api_key_env))
             raise
+        completion = _read(data)
         notes = (*tools_notes(call.request, native_tools), *self._caveats(request))
-        return replace(_read(data), notes=notes)
+        return replace(completion, notes=(*completion.notes, *notes))
 
     def _caveats(self, request: Request) -> list[str]:
         notes = []
@@ -234,15 +229,17 @@ def _read(data: Any) -> Completion:
         raise Fault.within(200, data) from None
     if data.get("error"):
         raise Fault.within(200, data)
-    if not answer.done or answer.done_reason not in ("stop", "length"):
+    looped = not answer.done and bool(_LOOP.search(answer.message.content[-_LOOP_WINDOW:]))
+    if not looped and (not answer.done or answer.done_reason not in ("stop", "length")):
         raise Fault(200, "Ollama did not finish the reply.")
     completion = Completion(
         text=answer.message.content,
-        finish="length" if answer.done_reason == "length" else "stop",
+        finish="length" if looped or answer.done_reason == "length" else "stop",
         thinking=answer.message.thinking,
         tool_calls=tuple(call.read() for call in answer.message.tool_calls or ()),
         prompt_tokens=answer.prompt_eval_count,
         completion_tokens=answer.eval_count,
         answered_by=answer.model,
+        notes=("Ollama cut off a reply that kept repeating one token.",) if looped else (),
     )
     return refuse_empty(completion)

@@ -12,9 +12,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, InvalidStateError, wait
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from threading import Thread
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
+from pydantic import BaseModel, ValidationError
 
 from experiments.calls import CallFailed
 from experiments.errors import EthogramError
@@ -26,6 +27,7 @@ LONGEST_BACKOFF = 30.0
 LONGEST_RETRY_AFTER = 600.0
 _CONNECT_TIMEOUT = 10.0
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+M = TypeVar("M", bound=BaseModel)
 
 
 class Transport:
@@ -56,6 +58,13 @@ class Transport:
             backoff = min(LONGEST_BACKOFF, FIRST_BACKOFF * 2**attempt)
             self._pause(random.uniform(backoff / 2, backoff))
             attempt += 1
+
+    def look_up(self, shape: type[M], path: str, body: Any = None) -> M | None:
+        """What a server says of itself, or None if it says nothing of that shape."""
+        try:
+            return shape.model_validate(self.request(path, body))
+        except (CallFailed, ValidationError):
+            return None
 
     def close(self) -> None:
         with suppress(InvalidStateError):

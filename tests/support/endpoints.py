@@ -33,12 +33,15 @@ class Http:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
+        if self.path == "/props":
+            return self._write(self.server.props)
         raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         seen = Seen(self.command, self.path, self.headers, json.loads(raw or "null"), self.request)
         self.server.seen.append(seen)
         with suppress(ConnectionError):
             if (answer := self.server.script(seen)) is not None:
                 self._write(answer if isinstance(answer, Http) else Http(200, answer))
+        return None
 
     do_GET = do_HEAD = do_POST
 
@@ -56,10 +59,13 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(script):
-    """`script` maps what was seen to JSON, to an `Http`, or to None, which hangs up."""
+def serving(script, props=None):
+    """`script` maps what was seen to JSON, to an `Http`, or to None, which hangs up.
+
+    `props` is what a llama-server says of itself.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.script, server.seen = script, []
+        server.script, server.seen, server.props = script, [], props or Http(404)
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
         try:

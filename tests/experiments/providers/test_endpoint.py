@@ -19,6 +19,7 @@ from tests.support.endpoints import (
     entry_at,
     error,
     in_turn,
+    outcomes,
     play,
     serving,
 )
@@ -262,6 +263,15 @@ def test_tools_go_into_the_prompt_if_the_endpoint_takes_none():
     assert "Looks it up." in seen[-1].body["messages"][0]["content"]
     assert [(each.name, each.problem) for each in reply.tool_calls] == [("look", None)]
     assert reply.notes == (TOOLS_NOTE,)
+
+
+@pytest.mark.parametrize("shows_tools", [True, False])
+def test_llama_server_is_asked_whether_its_template_shows_tools(shows_tools):
+    props = Http(200, {"chat_template_caps": {"supports_tools": shows_tools}})
+    with serving(YES, props) as server:
+        [reply] = outcomes(entry_at(server), call(tools=(LOOK,)))
+    assert ("tools" in server.seen[0].body) == shows_tools
+    assert (TOOLS_NOTE in reply.notes) != shows_tools
 
 
 def test_a_faulty_tool_is_not_mistaken_for_a_lack_of_tools():

@@ -111,6 +111,13 @@ def test_http_200_without_a_whole_reply_fails_that_call(answer):
     assert isinstance(play(scripted_ollama(answer), provider="ollama")[0], CallFailed)
 
 
+@pytest.mark.parametrize("loop", ["\n \t" * 11, " no" * 31])
+def test_a_reply_that_ollama_ends_for_looping_is_a_cut_off_reply(loop):
+    reply, _ = play(scripted_ollama(spoken(f"Yes{loop}") | {"done": False}), provider="ollama")
+    assert (reply.text, reply.finish_reason) == (f"Yes{loop}", "length")
+    assert "repeating" in reply.notes[0]
+
+
 def test_thinking_and_tool_calls_go_both_ways():
     answer = spoken(
         "", thinking="Hmm", tool_calls=[{"function": {"name": "look", "arguments": {"q": "cat"}}}]
