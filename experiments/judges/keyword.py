@@ -52,7 +52,7 @@ def _pattern(keywords: tuple[str, ...]) -> re.Pattern[str]:
 
 
 def _whole(keyword: str) -> str:
-    text = plain(keyword).text
+    text = plain(keyword.strip()).text
     if not text:
         raise Misplaced(f"'{keyword}' has no word to look for. Use a regex judge.", "keywords")
     pattern = r"\s".join(map(re.escape, text.split()))

@@ -44,7 +44,7 @@ class Mention:
 
 def folded(form: str) -> str:
     """Equal for two ways of writing that a reader cannot tell apart."""
-    text = plain(form).text.casefold().replace("\n", " ")
+    text = plain(form.strip()).text.casefold().replace("\n", " ")
     return text.rstrip(".!") or text
 
 
