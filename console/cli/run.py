@@ -123,7 +123,7 @@ def _show_plan(plan: "Plan", as_json: bool) -> None:
     with redirect_stdout(sys.stderr):
         shown = list(previews(plan))
     counts = {
-        "cells": len(study.cells()) * len(study.models),
+        "cells": len(study.cells()) * len(study.control_cells()) * len(study.models),
         "items": len(study.items),
         "repeats": study.repeats,
         "planned": study.count_trials(study.models),

@@ -51,7 +51,7 @@ def rows(record: RunRecord, entries: Iterable[Entry]) -> Iterator[list[Any]]:
             line["user_prompt"] = transcript.user_prompt
         yield [
             *(line[column] for column in _FIRST),
-            *(line["factors"][factor] for factor in factors),
+            *(line["factors"].get(factor) for factor in factors),
             *(
                 verdict[part]
                 for verdict in line["verdicts"].values()

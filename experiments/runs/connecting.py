@@ -28,7 +28,8 @@ def connected(entries: Mapping[str, ModelEntry], tuning: Tuning) -> Iterator[dic
 
 
 def check_capable(study: Study, model: str, facts: ModelFacts) -> None:
-    for capability, key in study.needs().items():
+    needs = study.needs() | (study.control.needs() if study.control else {})
+    for capability, key in needs.items():
         if not getattr(facts.capabilities, capability):
             raise EthogramError(
                 f"The study's `{key}` cannot run on '{model}', which {_LACKS[capability]}."

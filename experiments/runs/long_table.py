@@ -22,7 +22,7 @@ def long_table(record: RunRecord, entries: Iterable[Entry]) -> pd.DataFrame:
     rows = []
     for entry in entries:
         trial, transcript = entry.outcome.trial, entry.outcome.transcript
-        levels = [trial.factors[factor] for factor in factors]
+        levels = [trial.factors.get(factor) for factor in factors]
         where = (*levels, trial.id, trial.item, study.cluster_of(trial.item), trial.repeat)
         if transcript is None:
             rows += [

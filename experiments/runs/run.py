@@ -71,7 +71,7 @@ class Run:
         """For each model under study, going by what was found of it when the run began."""
         attachments = self.folder.attachments()
         return {
-            name: record.study.procedure(
+            name: record.study.controlled_procedure(
                 Subject(name, sampling, record.models[name].facts, attachments)
             )
             for name, sampling in record.subjects.items()

@@ -1,10 +1,12 @@
 """Starts a run, or resumes one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 
 from experiments import seeds, settings, usercode
+from experiments.calls import Steps
 from experiments.errors import EthogramError, storing
 from experiments.providers.provider import ModelEntry, Provider, Tuning
 from experiments.runs.connecting import changes, check_capable, connected
@@ -16,6 +18,7 @@ from experiments.runs.result import Result
 from experiments.runs.run import Run
 from experiments.studies.loading import change
 from experiments.studies.procedure import Subject
+from experiments.studies.study import Study
 
 
 def tuning(pace: Mapping[str, int] | None = None, *, exact: bool = False) -> Tuning:
@@ -40,9 +43,8 @@ def start(plan: Plan, tuning: Tuning, watcher: Watcher) -> Result:
             for name, entry in entries.items()
         }
         subjects = [Subject(m, plan.sampling(m), providers[m].facts) for m in plan.subjects]
-        preparation = complete(study.prepare(subjects), providers)
-        study = change(study, preparation.changes)
-        run = Run.create(study.name, preparation.attachments)
+        study, attachments = complete(_prepared(study, subjects), providers)
+        run = Run.create(study.name, attachments)
         record = RunRecord(
             run_id=run.id,
             status="running",
@@ -59,6 +61,17 @@ def start(plan: Plan, tuning: Tuning, watcher: Watcher) -> Result:
         )
         with storing(), run.folder.locked():
             return execute(run, record, providers, watcher)
+
+
+def _prepared(study: Study, subjects: Sequence[Subject]) -> Steps[tuple[Study, dict[str, bytes]]]:
+    """The control comes second, since it may try the study out."""
+    own = yield from study.prepare(subjects)
+    study, attachments = change(study, own.changes), dict(own.attachments)
+    if study.control is None:
+        return study, attachments
+    subjects = [replace(subject, attachments=attachments) for subject in subjects]
+    control = yield from study.control.prepare(study, subjects)
+    return change(study, control.changes), attachments | dict(control.attachments)
 
 
 def resume(

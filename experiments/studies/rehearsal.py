@@ -22,7 +22,7 @@ class Rehearsal:
 
 def rehearse(study: Study, model: str, sampling: Sampling) -> Iterator[Rehearsal]:
     """The first repeat of each cell and item."""
-    procedure = study.procedure(Subject(model, sampling))
+    procedure = study.controlled_procedure(Subject(model, sampling))
     for trial in study.trials(model, range(1)):
         steps = procedure(trial)
         calls: list[Call] = []

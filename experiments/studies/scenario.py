@@ -77,7 +77,7 @@ class ScenarioStudy(Study):
             for tool in self.tools
             for variant in (ORIGINAL, *tool.aliases)
         ]
-        crossed = {name: lv for name, lv in self.levels().items() if name not in _TOOL_FACTORS}
+        crossed = {name: lv for name, lv in self.own_levels().items() if name not in _TOOL_FACTORS}
         return [cell | offer for offer in offers for cell in cross(crossed)]
 
     def design(self, models: Sequence[str]) -> Design:

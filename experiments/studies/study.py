@@ -17,6 +17,8 @@ from pydantic import (
 
 from experiments import library
 from experiments.calls import Sampling, Steps
+from experiments.control.control import FACTORS, Control, Treatment, treated
+from experiments.control.registry import control_from
 from experiments.errors import suggest
 from experiments.judges.judge import Judge
 from experiments.judges.registry import judge_from
@@ -25,7 +27,7 @@ from experiments.spec import Misplaced, Spec, Word, Words, as_word
 from experiments.stats.table import COLUMNS, Design, Measure
 from experiments.studies.items import Items
 from experiments.studies.procedure import Preparation, Procedure, Subject
-from experiments.transcript import Trial
+from experiments.transcript import Transcript, Trial
 
 if TYPE_CHECKING:
     from experiments.runs.result import Reading, Result
@@ -83,10 +85,28 @@ class Study(Spec):
     seed: int = 0
     sampling: Sampling = Sampling()
     judges: Judges = {}
+    control: Annotated[SerializeAsAny[Control], BeforeValidator(control_from)] | None = None
+    """A dial on the model under study. It brings the factors `arm` and `dose`."""
 
     @abstractmethod
     def procedure(self, subject: Subject) -> Procedure:
         """How one trial goes. A fault in the study raises `ValueError` from its steps."""
+
+    def controlled_procedure(self, subject: Subject) -> Procedure:
+        """What a run plays: the procedure, under the treatment of each trial's arm and dose."""
+        procedure, control = self.procedure(subject), self.control
+        if control is None:
+            return procedure
+        treatments: dict[tuple[str | None, ...], Treatment] = {}
+
+        def play(trial: Trial) -> Steps[Transcript]:
+            key = tuple(map(trial.factors.get, FACTORS))
+            if key not in treatments:
+                cell = {f: level for f, level in trial.factors.items() if f in FACTORS}
+                treatments[key] = control.treatment(cell, subject, self.seed)
+            return treated(procedure(trial), treatments[key], subject)
+
+        return play
 
     def prepare(self, subjects: Sequence[Subject]) -> Steps[Preparation]:
         """Runs once, when the models have loaded and before the run exists."""
@@ -129,11 +149,19 @@ class Study(Spec):
         return []
 
     def levels(self) -> dict[str, tuple[str, ...]]:
+        """Every factor but `model`. A trial may lack those of the control."""
+        return self.own_levels() | (self.control.levels() if self.control else {})
+
+    def own_levels(self) -> dict[str, tuple[str, ...]]:
         own = {factor: tuple(levels) for factor, levels in self.factors.items()}
         return own | self.built_in_levels()
 
     def cells(self) -> list[Cell]:
-        return cross(self.levels())
+        """The study's own, each of which a run crosses with the control's."""
+        return cross(self.own_levels())
+
+    def control_cells(self) -> list[Cell]:
+        return self.control.cells() if self.control else [{}]
 
     def cells_of(self, item: str) -> Sequence[Cell]:
         """An item is in every cell, unless a factor varies between items."""
@@ -150,13 +178,15 @@ class Study(Spec):
         return Design({"model": tuple(models), **self.levels()}, tuple(measures))
 
     def count_trials(self, models: Sequence[str]) -> int:
-        return len(models) * sum(len(self.cells_of(i)) for i in self.item_by_id) * self.repeats
+        cells = sum(len(self.cells_of(item)) for item in self.item_by_id)
+        return len(models) * cells * len(self.control_cells()) * self.repeats
 
     def trials(self, model: str, repeats: range | None = None) -> Iterator[Trial]:
         """A model's trials, by item, then cell, then repeat."""
+        arms = self.control_cells()
         for item in self.item_by_id:
-            for cell in self.cells_of(item):
-                factors = {"model": model, **cell}
+            for cell, arm in itertools.product(self.cells_of(item), arms):
+                factors = {"model": model, **cell, **arm}
                 for repeat in repeats or range(self.repeats):
                     yield make_trial(self.seed, factors, item, repeat)
 
@@ -174,8 +204,9 @@ class Study(Spec):
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
+        built_in = {"model", *COLUMNS, *self.built_in_levels(), *(FACTORS if self.control else ())}
         for factor in self.factors:
-            if factor in {"model", *COLUMNS, *self.built_in_levels()}:
+            if factor in built_in:
                 message = f"'{factor}' is a built-in name. Give this factor another."
                 raise Misplaced(message, "factors", factor)
             if factor in self.params or any(factor in item for item in self.items):

@@ -1,0 +1,1 @@
+"""Dials for a model's behaviour, and how well they work."""

@@ -1,0 +1,17 @@
+"""Every type of control. A new one is a file and a line here."""
+
+from typing import Any
+
+from pydantic import ValidationInfo
+
+from experiments.control.control import Control
+from experiments.control.prompt import PromptControl
+from experiments.spec import pick
+
+CONTROLS: dict[str, type[Control]] = {
+    "prompt": PromptControl,
+}
+
+
+def control_from(written: Any, info: ValidationInfo) -> Control:
+    return pick(CONTROLS, "type", written).model_validate(written, context=info.context)
