@@ -61,10 +61,8 @@ class Message:
 @dataclass(frozen=True, slots=True)
 class Direction:
     layer: int
-    unit: bytes
-    """A unit vector, as little-endian 32-bit floats."""
-    norm: float
-    """The mean norm of the hidden state at this layer."""
+    values: bytes
+    """Little-endian 32-bit floats, as long together as the layer's mean hidden state."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +97,8 @@ class Call:
     """The model's name in this run."""
     request: Request
     seed: int
+    aside: bool = False
+    """Asks the model for a service, as of a host, and not as a subject. No control treats it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +116,8 @@ class Reply:
     """The sum of the tokens' log-probabilities, where the provider gives it exactly."""
     scores: tuple[float, ...] = ()
     """The exact log-probability of each of the request's continuations."""
+    scored_tokens: tuple[tuple[int, ...], ...] = ()
+    """The ids of each continuation's tokens."""
     answered_by: str | None = None
     """The model name that an endpoint answered with."""
     notes: tuple[str, ...] = ()

@@ -41,7 +41,7 @@ Cancel = Callable[[], None]
 class Backend(Protocol):
     """A loaded model. Any thread may call it.
 
-    `generate` and `score` return at once. Their results go to `emit`, which must not block, and
+    The methods that take `emit` return at once. Their results go to it, and it must not block.
     `None` follows the last one. Cancelling frees the call's sequences and emits that `None`.
     """
 
@@ -53,6 +53,12 @@ class Backend(Protocol):
 
     def score(
         self, request: pb.ScoreRequest, emit: Callable[[pb.ScoreResponse | None], None]
+    ) -> Cancel: ...
+
+    def hidden_states(
+        self,
+        request: pb.HiddenStatesRequest,
+        emit: Callable[[pb.HiddenStatesResponse | None], None],
     ) -> Cancel: ...
 
     def tokenize(self, prompt: pb.Prompt) -> pb.TokenizeResponse: ...

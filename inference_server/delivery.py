@@ -14,7 +14,7 @@ import grpc
 from inference_server.backend import RequestError
 from protos import inference_pb2 as pb
 
-R = TypeVar("R", pb.GenerateResponse, pb.ScoreResponse)
+R = TypeVar("R", pb.GenerateResponse, pb.ScoreResponse, pb.HiddenStatesResponse)
 
 MAX_UNSENT_BYTES = 128 << 20
 

@@ -29,7 +29,7 @@ MAX_MESSAGE_CHARACTERS = 600
 
 T = TypeVar("T")
 Context = grpc.aio.ServicerContext[Any, Any]
-Request = pb.GenerateRequest | pb.ScoreRequest | pb.TokenizeRequest
+Request = pb.GenerateRequest | pb.ScoreRequest | pb.HiddenStatesRequest | pb.TokenizeRequest
 
 
 class InferenceService:
@@ -58,6 +58,16 @@ class InferenceService:
         samples = sum(len(scoring.continuations) or 1 for scoring in request.requests)
         await self._stream(
             request, samples, context, delivery, lambda model: model.score(request, delivery.emit)
+        )
+
+    async def HiddenStates(self, request: pb.HiddenStatesRequest, context: Context) -> None:
+        delivery: Delivery[pb.HiddenStatesResponse] = Delivery(self._backlog)
+        await self._stream(
+            request,
+            len(request.requests),
+            context,
+            delivery,
+            lambda model: model.hidden_states(request, delivery.emit),
         )
 
     async def Tokenize(self, request: pb.TokenizeRequest, context: Context) -> pb.TokenizeResponse:

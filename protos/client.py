@@ -8,8 +8,9 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, TypedDict, TypeVar, Unpack
+from typing import Any, Literal, Self, TypedDict, TypeVar, Unpack
 
 import grpc
 
@@ -17,10 +18,19 @@ from protos import inference_pb2 as pb
 from protos.channel import STATUS_BY_NUMBER, open_channel
 from protos.inference_pb2_grpc import InferenceStub
 
-R = TypeVar("R", pb.GenerateResponse, pb.ScoreResponse)
+R = TypeVar("R", pb.GenerateResponse, pb.ScoreResponse, pb.HiddenStatesResponse)
 
 Prompt = str | Sequence[Mapping[str, Any]]
 """Raw text, or chat messages with a `role` and a `content`."""
+
+
+@dataclass(frozen=True)
+class _Steering:
+    """`Steering` in `inference.proto`, with its vector: a direction for each steered layer."""
+
+    directions: Mapping[int, Iterable[float]]
+    strength: float
+    operator: Literal["linear_comb", "projection", "ablate"] = "linear_comb"
 
 
 class Options(TypedDict, total=False):
@@ -37,6 +47,7 @@ class Options(TypedDict, total=False):
     choices: Sequence[str]
     json_schema: Mapping[str, Any]
     grammar: str
+    steering: _Steering | None
 
 
 class Client:
@@ -44,6 +55,8 @@ class Client:
 
     `tls` is True to trust the usual authorities, or the PEM file of a certificate to trust.
     """
+
+    Steering = _Steering
 
     class Error(Exception):
         """A call failed. `code` names the gRPC status, such as "NOT_FOUND"."""
@@ -69,7 +82,7 @@ class Client:
         **options: Unpack[Options],
     ) -> list[pb.Sample]:
         """One sample for each seed, in the seeds' order."""
-        request = pb.GenerateRequest(model=model, requests=[_generation(prompt, seeds, options)])
+        request = _generate_request(model, prompt, seeds, options)
         responses = _checked(self.stub.Generate(request, timeout=timeout))
         samples = [sample for response in responses for sample in response.samples]
         return sorted(samples, key=lambda sample: sample.index)
@@ -84,8 +97,8 @@ class Client:
         **options: Unpack[Options],
     ) -> Iterator[pb.Delta]:
         """One sample, a token at a time. Closing the iterator cancels the call."""
-        generation = _generation(prompt, [seed], options)
-        request = pb.GenerateRequest(model=model, requests=[generation], stream_tokens=True)
+        request = _generate_request(model, prompt, [seed], options)
+        request.stream_tokens = True
         for response in _checked(self.stub.Generate(request, timeout=timeout)):
             yield from response.deltas
 
@@ -95,14 +108,33 @@ class Client:
         prompt: Prompt,
         continuations: Sequence[str],
         *,
+        steering: _Steering | None = None,
         timeout: float | None = None,
     ) -> list[pb.Scored]:
         """The log-probability of each continuation, in the order given."""
         scoring = pb.Scoring(prompt=_prompt(prompt), continuations=_texts(continuations))
         request = pb.ScoreRequest(model=model, requests=[scoring])
+        _steer(request, steering)
         responses = _checked(self.stub.Score(request, timeout=timeout))
         scores = [scored for response in responses for scored in response.scores]
         return sorted(scores, key=lambda scored: scored.index)
+
+    def hidden_states(
+        self,
+        model: str,
+        prompt: Prompt,
+        continuation: str = "",
+        *,
+        layers: Iterable[int] = (),
+        steering: _Steering | None = None,
+        timeout: float | None = None,
+    ) -> list[pb.HiddenState]:
+        """Each layer's output at the prompt's last token, or its mean over a continuation."""
+        reading = pb.Reading(prompt=_prompt(prompt), continuation=continuation)
+        request = pb.HiddenStatesRequest(model=model, requests=[reading], layers=layers)
+        _steer(request, steering)
+        responses = _checked(self.stub.HiddenStates(request, timeout=timeout))
+        return [state for response in responses for state in response.states]
 
     def tokenize(self, model: str, prompt: Prompt) -> pb.TokenizeResponse:
         with _own_errors():
@@ -140,6 +172,27 @@ def _prompt(prompt: Prompt) -> pb.Prompt:
     if isinstance(prompt, str):
         return pb.Prompt(text=prompt)
     return pb.Prompt(chat=pb.Chat(messages=[pb.Message(**fields) for fields in prompt]))
+
+
+def _steer(
+    request: pb.GenerateRequest | pb.ScoreRequest | pb.HiddenStatesRequest,
+    steering: _Steering | None,
+) -> None:
+    if steering:
+        directions = request.vectors.add().directions
+        for layer, values in steering.directions.items():
+            directions.add(layer=layer, values=map(float, values))
+        message = request.requests[0].steering
+        message.operator = pb.Steering.Operator.Value(steering.operator.upper())
+        message.strength = steering.strength
+
+
+def _generate_request(
+    model: str, prompt: Prompt, seeds: Iterable[int], options: Options
+) -> pb.GenerateRequest:
+    request = pb.GenerateRequest(model=model, requests=[_generation(prompt, seeds, options)])
+    _steer(request, options.get("steering"))
+    return request
 
 
 def _generation(prompt: Prompt, seeds: Iterable[int], options: Options) -> pb.Generation:

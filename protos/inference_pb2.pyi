@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -268,27 +269,131 @@ class Choices(_message.Message):
 Global___Choices: _TypeAlias = Choices  # noqa: Y015
 
 @_typing.final
+class Vector(_message.Message):
+    """A direction for each layer that is steered."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DIRECTIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def directions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Direction]: ...
+    def __init__(
+        self,
+        *,
+        directions: _abc.Iterable[Global___Direction] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["directions", b"directions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Vector: _TypeAlias = Vector  # noqa: Y015
+
+@_typing.final
+class Direction(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LAYER_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    layer: _builtins.int
+    """The block, counted from 0, whose output is changed."""
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """`ModelInfo.hidden_size` numbers. Their length is the unit of LINEAR_COMB's strength."""
+
+    def __init__(
+        self,
+        *,
+        layer: _builtins.int = ...,
+        values: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["layer", b"layer", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Direction: _TypeAlias = Direction  # noqa: Y015
+
+@_typing.final
+class Steering(_message.Message):
+    """Changes the hidden state h of every token, the prompt's included. Below, c is the strength, d is
+    the layer's direction, and v is d scaled to length 1.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    class _Operator:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _OperatorEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[Steering._Operator.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        LINEAR_COMB: Steering._Operator.ValueType  # 0
+        """h + c·d"""
+        PROJECTION: Steering._Operator.ValueType  # 1
+        """h + c·|h·v|·v"""
+        ABLATE: Steering._Operator.ValueType  # 2
+        """h − c·(h·v)·v, so that 1 removes the direction."""
+
+    class Operator(_Operator, metaclass=_OperatorEnumTypeWrapper): ...
+    LINEAR_COMB: Steering.Operator.ValueType  # 0
+    """h + c·d"""
+    PROJECTION: Steering.Operator.ValueType  # 1
+    """h + c·|h·v|·v"""
+    ABLATE: Steering.Operator.ValueType  # 2
+    """h − c·(h·v)·v, so that 1 removes the direction."""
+
+    VECTOR_FIELD_NUMBER: _builtins.int
+    OPERATOR_FIELD_NUMBER: _builtins.int
+    STRENGTH_FIELD_NUMBER: _builtins.int
+    vector: _builtins.int
+    """Position in the call's `vectors`."""
+    operator: Global___Steering.Operator.ValueType
+    strength: _builtins.float
+    """0 is the same as no steering."""
+    def __init__(
+        self,
+        *,
+        vector: _builtins.int = ...,
+        operator: Global___Steering.Operator.ValueType = ...,
+        strength: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["operator", b"operator", "strength", b"strength", "vector", b"vector"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Steering: _TypeAlias = Steering  # noqa: Y015
+
+@_typing.final
 class GenerateRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MODEL_FIELD_NUMBER: _builtins.int
     REQUESTS_FIELD_NUMBER: _builtins.int
     STREAM_TOKENS_FIELD_NUMBER: _builtins.int
+    VECTORS_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     stream_tokens: _builtins.bool
     """Also send each token as it is drawn."""
     @_builtins.property
     def requests(self) -> _containers.RepeatedCompositeFieldContainer[Global___Generation]: ...
+    @_builtins.property
+    def vectors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Vector]: ...
     def __init__(
         self,
         *,
         model: _builtins.str = ...,
         requests: _abc.Iterable[Global___Generation] | None = ...,
         stream_tokens: _builtins.bool = ...,
+        vectors: _abc.Iterable[Global___Vector] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "requests", b"requests", "stream_tokens", b"stream_tokens"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "requests", b"requests", "stream_tokens", b"stream_tokens", "vectors", b"vectors"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -306,6 +411,7 @@ class Generation(_message.Message):
     LOGPROBS_FIELD_NUMBER: _builtins.int
     TOP_LOGPROBS_FIELD_NUMBER: _builtins.int
     CONSTRAINT_FIELD_NUMBER: _builtins.int
+    STEERING_FIELD_NUMBER: _builtins.int
     logprobs: _builtins.bool
     """Return each token with its log-probability."""
     top_logprobs: _builtins.int
@@ -318,6 +424,8 @@ class Generation(_message.Message):
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     @_builtins.property
     def constraint(self) -> Global___Constraint: ...
+    @_builtins.property
+    def steering(self) -> Global___Steering: ...
     def __init__(
         self,
         *,
@@ -327,10 +435,11 @@ class Generation(_message.Message):
         logprobs: _builtins.bool = ...,
         top_logprobs: _builtins.int = ...,
         constraint: Global___Constraint | None = ...,
+        steering: Global___Steering | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["constraint", b"constraint", "prompt", b"prompt", "sampling", b"sampling"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["constraint", b"constraint", "prompt", b"prompt", "sampling", b"sampling", "steering", b"steering"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraint", b"constraint", "logprobs", b"logprobs", "prompt", b"prompt", "sampling", b"sampling", "seeds", b"seeds", "top_logprobs", b"top_logprobs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraint", b"constraint", "logprobs", b"logprobs", "prompt", b"prompt", "sampling", b"sampling", "seeds", b"seeds", "steering", b"steering", "top_logprobs", b"top_logprobs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -517,18 +626,22 @@ class ScoreRequest(_message.Message):
 
     MODEL_FIELD_NUMBER: _builtins.int
     REQUESTS_FIELD_NUMBER: _builtins.int
+    VECTORS_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     @_builtins.property
     def requests(self) -> _containers.RepeatedCompositeFieldContainer[Global___Scoring]: ...
+    @_builtins.property
+    def vectors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Vector]: ...
     def __init__(
         self,
         *,
         model: _builtins.str = ...,
         requests: _abc.Iterable[Global___Scoring] | None = ...,
+        vectors: _abc.Iterable[Global___Vector] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "requests", b"requests"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["model", b"model", "requests", b"requests", "vectors", b"vectors"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -540,21 +653,25 @@ class Scoring(_message.Message):
 
     PROMPT_FIELD_NUMBER: _builtins.int
     CONTINUATIONS_FIELD_NUMBER: _builtins.int
+    STEERING_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def prompt(self) -> Global___Prompt: ...
     @_builtins.property
     def continuations(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Each is tokenized by itself and scored as the start of the reply."""
 
+    @_builtins.property
+    def steering(self) -> Global___Steering: ...
     def __init__(
         self,
         *,
         prompt: Global___Prompt | None = ...,
         continuations: _abc.Iterable[_builtins.str] | None = ...,
+        steering: Global___Steering | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["prompt", b"prompt"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["prompt", b"prompt", "steering", b"steering"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["continuations", b"continuations", "prompt", b"prompt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["continuations", b"continuations", "prompt", b"prompt", "steering", b"steering"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -616,6 +733,129 @@ class Scored(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Scored: _TypeAlias = Scored  # noqa: Y015
+
+@_typing.final
+class HiddenStatesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    REQUESTS_FIELD_NUMBER: _builtins.int
+    VECTORS_FIELD_NUMBER: _builtins.int
+    LAYERS_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    @_builtins.property
+    def requests(self) -> _containers.RepeatedCompositeFieldContainer[Global___Reading]: ...
+    @_builtins.property
+    def vectors(self) -> _containers.RepeatedCompositeFieldContainer[Global___Vector]: ...
+    @_builtins.property
+    def layers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The blocks, counted from 0, whose outputs are wanted. None means all."""
+
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+        requests: _abc.Iterable[Global___Reading] | None = ...,
+        vectors: _abc.Iterable[Global___Vector] | None = ...,
+        layers: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["layers", b"layers", "model", b"model", "requests", b"requests", "vectors", b"vectors"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HiddenStatesRequest: _TypeAlias = HiddenStatesRequest  # noqa: Y015
+
+@_typing.final
+class Reading(_message.Message):
+    """Reads the prompt's last token or, if there is a continuation, all of that continuation's tokens."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROMPT_FIELD_NUMBER: _builtins.int
+    CONTINUATION_FIELD_NUMBER: _builtins.int
+    STEERING_FIELD_NUMBER: _builtins.int
+    continuation: _builtins.str
+    """Tokenized by itself, as the start of the reply."""
+    @_builtins.property
+    def prompt(self) -> Global___Prompt: ...
+    @_builtins.property
+    def steering(self) -> Global___Steering:
+        """States are read after it has been applied."""
+
+    def __init__(
+        self,
+        *,
+        prompt: Global___Prompt | None = ...,
+        continuation: _builtins.str = ...,
+        steering: Global___Steering | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["prompt", b"prompt", "steering", b"steering"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["continuation", b"continuation", "prompt", b"prompt", "steering", b"steering"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Reading: _TypeAlias = Reading  # noqa: Y015
+
+@_typing.final
+class HiddenStatesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATES_FIELD_NUMBER: _builtins.int
+    FAILURES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def states(self) -> _containers.RepeatedCompositeFieldContainer[Global___HiddenState]: ...
+    @_builtins.property
+    def failures(self) -> _containers.RepeatedCompositeFieldContainer[Global___Failure]: ...
+    def __init__(
+        self,
+        *,
+        states: _abc.Iterable[Global___HiddenState] | None = ...,
+        failures: _abc.Iterable[Global___Failure] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["failures", b"failures", "states", b"states"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HiddenStatesResponse: _TypeAlias = HiddenStatesResponse  # noqa: Y015
+
+@_typing.final
+class HiddenState(_message.Message):
+    """One layer's output for one request."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_FIELD_NUMBER: _builtins.int
+    LAYER_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    NORM_FIELD_NUMBER: _builtins.int
+    request: _builtins.int
+    layer: _builtins.int
+    norm: _builtins.float
+    """The mean of those tokens' lengths."""
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The mean over the tokens that were read."""
+
+    def __init__(
+        self,
+        *,
+        request: _builtins.int = ...,
+        layer: _builtins.int = ...,
+        values: _abc.Iterable[_builtins.float] | None = ...,
+        norm: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["layer", b"layer", "norm", b"norm", "request", b"request", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HiddenState: _TypeAlias = HiddenState  # noqa: Y015
 
 @_typing.final
 class TokenizeRequest(_message.Message):
@@ -771,6 +1011,8 @@ class ModelInfo(_message.Message):
     SWITCHES_THINKING_FIELD_NUMBER: _builtins.int
     NATIVE_TOOLS_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    HIDDEN_SIZE_FIELD_NUMBER: _builtins.int
+    ARCHITECTURE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """What to pass as `model` in other calls."""
     loaded: _builtins.bool
@@ -791,6 +1033,10 @@ class ModelInfo(_message.Message):
     """Whether the template can switch thinking on and off."""
     native_tools: _builtins.bool
     """Whether the template shows tools itself. If not, they are put in the prompt."""
+    hidden_size: _builtins.int
+    """The width of a hidden state. 0 if this model's states cannot be read or steered."""
+    architecture: _builtins.str
+    """As a GGUF file names it, such as llama."""
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
@@ -811,10 +1057,12 @@ class ModelInfo(_message.Message):
         switches_thinking: _builtins.bool = ...,
         native_tools: _builtins.bool = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        hidden_size: _builtins.int = ...,
+        architecture: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["context_window", b"context_window", "device", b"device", "engine_build", b"engine_build", "exact_replay", b"exact_replay", "file_sha256", b"file_sha256", "gpu_layers", b"gpu_layers", "kv_cache_bytes", b"kv_cache_bytes", "layers", b"layers", "loaded", b"loaded", "name", b"name", "native_tools", b"native_tools", "quantization", b"quantization", "switches_thinking", b"switches_thinking", "warnings", b"warnings", "weight_bytes", b"weight_bytes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["architecture", b"architecture", "context_window", b"context_window", "device", b"device", "engine_build", b"engine_build", "exact_replay", b"exact_replay", "file_sha256", b"file_sha256", "gpu_layers", b"gpu_layers", "hidden_size", b"hidden_size", "kv_cache_bytes", b"kv_cache_bytes", "layers", b"layers", "loaded", b"loaded", "name", b"name", "native_tools", b"native_tools", "quantization", b"quantization", "switches_thinking", b"switches_thinking", "warnings", b"warnings", "weight_bytes", b"weight_bytes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -45,6 +45,11 @@ class InferenceStub:
                 request_serializer=protos_dot_inference__pb2.ScoreRequest.SerializeToString,
                 response_deserializer=protos_dot_inference__pb2.ScoreResponse.FromString,
                 _registered_method=True)
+        self.HiddenStates = channel.unary_stream(
+                '/ethogram.v1.Inference/HiddenStates',
+                request_serializer=protos_dot_inference__pb2.HiddenStatesRequest.SerializeToString,
+                response_deserializer=protos_dot_inference__pb2.HiddenStatesResponse.FromString,
+                _registered_method=True)
         self.Tokenize = channel.unary_unary(
                 '/ethogram.v1.Inference/Tokenize',
                 request_serializer=protos_dot_inference__pb2.TokenizeRequest.SerializeToString,
@@ -79,6 +84,12 @@ class InferenceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Score(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def HiddenStates(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -120,6 +131,11 @@ def add_InferenceServicer_to_server(servicer, server):
                     servicer.Score,
                     request_deserializer=protos_dot_inference__pb2.ScoreRequest.FromString,
                     response_serializer=protos_dot_inference__pb2.ScoreResponse.SerializeToString,
+            ),
+            'HiddenStates': grpc.unary_stream_rpc_method_handler(
+                    servicer.HiddenStates,
+                    request_deserializer=protos_dot_inference__pb2.HiddenStatesRequest.FromString,
+                    response_serializer=protos_dot_inference__pb2.HiddenStatesResponse.SerializeToString,
             ),
             'Tokenize': grpc.unary_unary_rpc_method_handler(
                     servicer.Tokenize,
@@ -197,6 +213,33 @@ class Inference:
             '/ethogram.v1.Inference/Score',
             protos_dot_inference__pb2.ScoreRequest.SerializeToString,
             protos_dot_inference__pb2.ScoreResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def HiddenStates(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/ethogram.v1.Inference/HiddenStates',
+            protos_dot_inference__pb2.HiddenStatesRequest.SerializeToString,
+            protos_dot_inference__pb2.HiddenStatesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -19,6 +19,7 @@ class InferenceStub:
     Generate: _grpc.UnaryStreamMultiCallable[_inference_pb2.GenerateRequest, _inference_pb2.GenerateResponse]
     """Results stream back as they finish, in any order, many to a message."""
     Score: _grpc.UnaryStreamMultiCallable[_inference_pb2.ScoreRequest, _inference_pb2.ScoreResponse]
+    HiddenStates: _grpc.UnaryStreamMultiCallable[_inference_pb2.HiddenStatesRequest, _inference_pb2.HiddenStatesResponse]
     Tokenize: _grpc.UnaryUnaryMultiCallable[_inference_pb2.TokenizeRequest, _inference_pb2.TokenizeResponse]
     ListModels: _grpc.UnaryUnaryMultiCallable[_inference_pb2.ListModelsRequest, _inference_pb2.ListModelsResponse]
     LoadModel: _grpc.UnaryUnaryMultiCallable[_inference_pb2.LoadModelRequest, _inference_pb2.ModelInfo]
@@ -41,6 +42,13 @@ class InferenceServicer(metaclass=_abc_1.ABCMeta):
         request: _inference_pb2.ScoreRequest,
         context: _grpc.ServicerContext,
     ) -> _abc.Iterator[_inference_pb2.ScoreResponse]: ...
+
+    @_abc_1.abstractmethod
+    def HiddenStates(
+        self,
+        request: _inference_pb2.HiddenStatesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _abc.Iterator[_inference_pb2.HiddenStatesResponse]: ...
 
     @_abc_1.abstractmethod
     def Tokenize(

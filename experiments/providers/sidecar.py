@@ -3,7 +3,7 @@
 import re
 from functools import partial
 from pathlib import Path
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
 
@@ -17,16 +17,18 @@ GRPC_REF = re.compile(r"grpc://(?P<address>(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):\d{1,5
 
 
 class _SidecarEntry(ModelEntry):
+    scores_exactly: ClassVar[bool] = True
+
     context_window: int | None = Field(default=None, ge=1, lt=2**31)
 
     def payload(self, call: Call) -> JsonValue:
         from google.protobuf.json_format import MessageToDict
 
-        from experiments.providers.sidecar_messages import generation
+        from experiments.providers.sidecar_messages import generation, scoring
 
-        return MessageToDict(
-            generation(call.request, [call.seed]), preserving_proto_field_name=True
-        )
+        request = call.request
+        message = scoring(request) if request.continuations else generation(request, [call.seed])
+        return MessageToDict(message, preserving_proto_field_name=True)
 
 
 class GgufEntry(_SidecarEntry):

@@ -15,9 +15,9 @@ from experiments.calls import Call, Request
 from experiments.errors import EthogramError
 from experiments.providers import sidecar_messages as messages
 from experiments.providers.provider import Answers, Tuning
-from experiments.providers.sidecar_messages import Group
+from experiments.providers.sidecar_messages import Group, fail
 from experiments.providers.sidecar_process import log_path, workspace_sidecar
-from experiments.providers.sidecar_session import LANES, Closed, Lost, Session, fail
+from experiments.providers.sidecar_session import LANES, Closed, Lost, Session
 from protos import inference_pb2 as pb
 from protos.announcement import Announcement
 from protos.client import Client
@@ -55,6 +55,13 @@ class LocalProvider:
             if _unanswered(groups):
                 with _one_private_sidecar:
                     yield from self._isolate(_unanswered(groups))
+
+    @contextmanager
+    def direct(self) -> Iterator[tuple[Client, pb.ModelInfo]]:
+        """The sidecar itself and the model's description, for what a `Call` cannot ask."""
+        info = self._load()
+        with self._connected(self._sidecar.find()) as client:
+            yield client, info
 
     def close(self) -> None:
         self._held.close()

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from experiments.calls import Call, Message, Reply, Request
-from experiments.providers.provider import Capabilities, ModelFacts
+import numpy as np
+
+from experiments.calls import Call, CallFailed, Message, Reply, Request, Steering
+from experiments.providers.provider import Answers, Capabilities, ModelFacts
 from experiments.replies import read_reply
 from experiments.toolcalls.prompted import prompted
 from protos import inference_pb2 as pb
@@ -34,9 +36,56 @@ def grouped(calls: Sequence[Call]) -> list[Group]:
     return list(by_value.values())
 
 
+def fail(groups: Sequence[Group], message: str) -> Answers:
+    failure = CallFailed(message)
+    answers = [(position, failure) for group in groups for position in group.seeds]
+    for group in groups:
+        group.seeds.clear()
+    return answers
+
+
 def generation(request: Request, seeds: Sequence[int]) -> pb.Generation:
-    if request.tools and request.tool_mode == "constrained":
-        request = prompted(request)
+    request = _as_sent(request)
+    schema = request.json_schema
+    return pb.Generation(
+        prompt=_prompt(request),
+        sampling=pb.Sampling(**request.sampling.model_dump()),
+        seeds=seeds,
+        constraint=pb.Constraint(json_schema=schema) if schema else None,
+        steering=_steering(request.steering),
+    )
+
+
+def scoring(request: Request) -> pb.Scoring:
+    return pb.Scoring(
+        prompt=_prompt(_as_sent(request)),
+        continuations=request.continuations,
+        steering=_steering(request.steering),
+    )
+
+
+def vector(steering: Steering) -> pb.Vector:
+    return pb.Vector(
+        directions=[
+            pb.Direction(layer=each.layer, values=np.frombuffer(each.values, "<f4").tolist())
+            for each in steering.directions
+        ]
+    )
+
+
+def _steering(steering: Steering | None) -> pb.Steering | None:
+    """It names the first of the call's vectors, until it is told where its own is."""
+    if steering is None:
+        return None
+    operator = pb.Steering.Operator.Value(steering.operator.upper())
+    return pb.Steering(operator=operator, strength=steering.strength)
+
+
+def _as_sent(request: Request) -> Request:
+    return prompted(request) if request.tools and request.tool_mode == "constrained" else request
+
+
+def _prompt(request: Request) -> pb.Prompt:
     tools = [
         pb.Tool(
             name=tool.name,
@@ -45,14 +94,13 @@ def generation(request: Request, seeds: Sequence[int]) -> pb.Generation:
         )
         for tool in request.tools
     ]
-    chat = pb.Chat(messages=map(_message, request.messages), tools=tools, thinking=request.thinking)
-    schema = request.json_schema
-    return pb.Generation(
-        prompt=pb.Prompt(chat=chat),
-        sampling=pb.Sampling(**request.sampling.model_dump()),
-        seeds=seeds,
-        constraint=pb.Constraint(json_schema=schema) if schema else None,
+    chat = pb.Chat(
+        messages=map(_message, request.messages),
+        tools=tools,
+        thinking=request.thinking,
+        prefill=request.prefill,
     )
+    return pb.Prompt(chat=chat)
 
 
 def _message(message: Message) -> pb.Message:
@@ -83,6 +131,19 @@ def reply(sample: pb.Sample, request: Request, notes: tuple[str, ...]) -> Reply:
     )
 
 
+def scores(scored: Sequence[pb.Scored], notes: tuple[str, ...]) -> Reply:
+    in_order = sorted(scored, key=lambda each: each.index)
+    return Reply(
+        "",
+        "stop",
+        prompt_tokens=scored[0].prompt_tokens,
+        completion_tokens=0,
+        scores=tuple(each.logprob for each in in_order),
+        scored_tokens=tuple(tuple(token.id for token in each.tokens) for each in in_order),
+        notes=notes,
+    )
+
+
 def facts(info: pb.ModelInfo) -> ModelFacts:
     offloaded = f", {info.gpu_layers} of {info.layers} layers" if info.gpu_layers else ""
     return ModelFacts(
@@ -90,6 +151,7 @@ def facts(info: pb.ModelInfo) -> ModelFacts:
             seed=True,
             logprobs=True,
             tools=True,
+            steering=info.hidden_size > 0,
             constraints=True,
             thinking=info.switches_thinking,
         ),

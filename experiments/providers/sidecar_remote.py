@@ -1,7 +1,7 @@
 """A model that another sidecar lists. We cannot restart that one, so we wait for it a while."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from experiments.calls import Call
 from experiments.errors import EthogramError
@@ -25,9 +25,15 @@ class RemoteProvider:
         self._ref = ref
         self._connect = connect
         self._session = Session(ref, wanted)
+        with self.direct() as (_, info):
+            self.facts = messages.facts(info)
+
+    @contextmanager
+    def direct(self) -> Iterator[tuple[Client, pb.ModelInfo]]:
+        """The sidecar itself and the model's description, for what a `Call` cannot ask."""
         try:
-            with self._session.using(connect()) as client:
-                self.facts = messages.facts(self._session.load(client))
+            with self._session.using(self._connect()) as client:
+                yield client, self._session.load(client)
         except Lost as loss:
             raise self._unreachable(loss) from None
 

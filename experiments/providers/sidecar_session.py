@@ -11,11 +11,12 @@ from contextlib import contextmanager
 
 import grpc
 
-from experiments.calls import CallFailed, Reply
+from experiments.calls import CallFailed
 from experiments.errors import EthogramError
 from experiments.providers import sidecar_messages as messages
 from experiments.providers.provider import Answers
-from experiments.providers.sidecar_messages import Group
+from experiments.providers.sidecar_messages import Group, fail
+from experiments.providers.sidecar_parcels import GenerateParcel, ScoreParcel
 from protos import inference_pb2 as pb
 from protos.channel import MAX_REQUEST_BYTES
 from protos.client import Client
@@ -106,42 +107,19 @@ class Session:
             client.close()
 
     def _send(self, client: Client, info: pb.ModelInfo, groups: list[Group]) -> Iterator[Answers]:
-        """Makes one call, of as many groups as a call can hold."""
-        request = pb.GenerateRequest(model=info.name)
-        sent: list[tuple[Group, list[int]]] = []
-        samples = size = 0
-        for group in groups:
-            positions = list(group.seeds)[: MAX_SAMPLES - samples]
-            if not positions:
-                continue
+        """Makes one call, of as many groups as a call can hold. Scores are quick, and go first."""
+        scoring = [group for group in groups if group.request.continuations]
+        parcel = (ScoreParcel if scoring else GenerateParcel)(info.name, MAX_SAMPLES, MAX_BYTES)
+        for group in scoring or groups:
             try:
-                generation = _generation(group, positions)
+                if group.seeds and not parcel.add(group):
+                    break
             except CallFailed as failure:
                 yield fail([group], str(failure))
-                continue
-            if (size := size + generation.ByteSize()) > MAX_BYTES:
-                break
-            request.requests.append(generation)
-            sent.append((group, positions))
-            samples += len(positions)
-        if sent:
-            yield from self._receive(client, request, sent, self._changes(info))
-
-    def _receive(
-        self,
-        client: Client,
-        request: pb.GenerateRequest,
-        sent: list[tuple[Group, list[int]]],
-        notes: tuple[str, ...],
-    ) -> Iterator[Answers]:
-        with self._interruptions():
-            call = client.stub.Generate(request)
-            try:
-                for response in call:
-                    yield _answers(response, sent, notes)
-            finally:
-                call.cancel()
-        if dropped := [group for group, positions in sent if group.seeds.keys() & positions]:
+        if parcel.sent:
+            with self._interruptions():
+                yield from parcel.send(client, self._changes(info))
+        if dropped := [group for group, positions in parcel.sent if group.seeds.keys() & positions]:
             yield fail(dropped, "The sidecar ended the call without answering.")
 
     def _changes(self, info: pb.ModelInfo) -> tuple[str, ...]:
@@ -168,40 +146,3 @@ class Session:
             if isinstance(error, grpc.RpcError) and error.code() in SIGNS_OF_LOSS:
                 raise Lost(error.details()) from None
             raise
-
-
-def fail(groups: Sequence[Group], message: str) -> Answers:
-    failure = CallFailed(message)
-    answers = [(position, failure) for group in groups for position in group.seeds]
-    for group in groups:
-        group.seeds.clear()
-    return answers
-
-
-def _generation(group: Group, positions: list[int]) -> pb.Generation:
-    try:
-        generation = messages.generation(group.request, [group.seeds[at] for at in positions])
-    except UnicodeError:
-        raise CallFailed("The prompt holds half of a surrogate pair, which is not text.") from None
-    if (size := generation.ByteSize()) > MAX_BYTES:
-        raise CallFailed(f"The prompt takes {size} bytes, and the limit is {MAX_BYTES}.")
-    return generation
-
-
-def _answers(
-    response: pb.GenerateResponse, sent: list[tuple[Group, list[int]]], notes: tuple[str, ...]
-) -> Answers:
-    """Samples that merged to the end are equal, so their reply is read once."""
-    answers: list[tuple[int, Reply | CallFailed]] = []
-    replies: dict[tuple[int, str, float, int], Reply] = {}
-    for sample in response.samples:
-        group, positions = sent[sample.request]
-        key = sample.request, sample.text, sample.logprob, sample.completion_tokens
-        if key not in replies:
-            replies[key] = messages.reply(sample, group.request, notes)
-        position = positions[sample.index]
-        del group.seeds[position]
-        answers.append((position, replies[key]))
-    for failure in response.failures:
-        answers.extend(fail([sent[failure.request][0]], failure.message))
-    return answers

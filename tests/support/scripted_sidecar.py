@@ -95,6 +95,25 @@ class ScriptedBackend:
         ]
         return pb.GenerateResponse(samples=samples[::-1])
 
+    def score(self, request, emit):
+        """Minus a continuation's length, less the prefill's, one to a message and last first."""
+        self._record(f"score {len(request.requests)} with {len(request.vectors)} vectors")
+        for position, scoring in enumerate(request.requests):
+            chat = scoring.prompt.chat
+            if failures := self._respond(position, [], chat.messages[-1].content).failures:
+                emit(pb.ScoreResponse(failures=failures))
+                continue
+            push = 0
+            if scoring.HasField("steering"):
+                direction = request.vectors[scoring.steering.vector].directions[0]
+                push = scoring.steering.strength * direction.values[0]
+            for index, text in reversed(list(enumerate(scoring.continuations))):
+                logprob = push - len(chat.prefill + text)
+                scored = pb.Scored(request=position, index=index, logprob=logprob)
+                emit(pb.ScoreResponse(scores=[scored]))
+        emit(None)
+        return lambda: None
+
     def tokenize(self, prompt):
         if prompt.text == "bug":
             raise OSError(f"cannot read {self._wanted.path}")
