@@ -6,8 +6,7 @@ from itertools import islice
 import numpy as np
 
 from inference_server.decoding.call import Branch
-from inference_server.decoding.logits import Logits
-from inference_server.decoding.model import Decoder, Feed
+from inference_server.decoding.model import Decoder, Feed, Floats
 from inference_server.decoding.prefixes import Prefixes, prefix_key
 
 ACTIVE_SHARE = 0.75
@@ -54,12 +53,12 @@ class Batch:
         self.full = self.rows == limits.rows or 2 * len(self._feeds) >= limits.sequences
         return True
 
-    def run(self) -> Iterator[list[Logits]]:
+    def run(self) -> Iterator[list[Floats]]:
         """The logits for each branch, in the order that they were added."""
         if not self._feeds:
             return iter([])
         self._prefixes.make_room(self.rows, self._busy)
-        logits = map(Logits, self._decoder.decode(self._feeds))
+        logits = iter(self._decoder.decode(self._feeds))
         for feed in self._feeds:
             self._prefixes.record(feed)
         return (list(islice(logits, feed.outputs)) for feed in self._feeds)

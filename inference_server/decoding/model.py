@@ -66,7 +66,7 @@ class Decoder(Protocol):
         """Make `target` hold the first `length` tokens of `source`, which may be itself."""
 
     def decode(self, feeds: Sequence[Feed]) -> list[Floats]:
-        """The wanted logits, in order, as arrays that the caller may keep."""
+        """The wanted logits, in order, valid until the next `decode`."""
 
     def compact(self) -> None:
         """Reclaim the cells that no sequence holds."""

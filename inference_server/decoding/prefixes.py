@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inference_server.decoding.logits import Logits
-from inference_server.decoding.model import Decoder, Feed, Tokens
+from inference_server.decoding.model import Decoder, Feed, Floats, Tokens
 
-MEMO_BYTES = 48 << 20
+MEMO_BYTES = 32 << 20
 
 
 def prefix_key(tokens: Tokens) -> bytes:
@@ -24,19 +24,24 @@ def prefix_key(tokens: Tokens) -> bytes:
 
 class Memo:
     def __init__(self, vocabulary_size: int) -> None:
-        self._capacity = max(1, MEMO_BYTES // (vocabulary_size * np.float32().nbytes))
-        self._logits: OrderedDict[bytes, Logits] = OrderedDict()
+        capacity = max(1, MEMO_BYTES // (vocabulary_size * np.float32().nbytes))
+        self._rows = np.empty((capacity, vocabulary_size), np.float32)
+        self._places: OrderedDict[bytes, int] = OrderedDict()
 
     def get(self, tokens: Tokens) -> Logits | None:
+        """Logits that are valid until the next `put`."""
         key = prefix_key(tokens)
-        if key in self._logits:
-            self._logits.move_to_end(key)
-        return self._logits.get(key)
+        if key not in self._places:
+            return None
+        self._places.move_to_end(key)
+        return Logits(self._rows[self._places[key]])
 
-    def put(self, tokens: Tokens, logits: Logits) -> None:
-        self._logits[prefix_key(tokens)] = logits
-        if len(self._logits) > self._capacity:
-            self._logits.popitem(last=False)
+    def put(self, tokens: Tokens, logits: Floats) -> None:
+        key = prefix_key(tokens)
+        if key not in self._places:
+            full = len(self._places) == len(self._rows)
+            self._places[key] = self._places.popitem(last=False)[1] if full else len(self._places)
+            self._rows[self._places[key]] = logits
 
 
 @dataclass(frozen=True)

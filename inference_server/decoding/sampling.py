@@ -16,6 +16,9 @@ from inference_server.decoding.model import Floats
 
 Ids = NDArray[np.intp]
 
+BLOCK = 1024
+"""A running sum is slow, so a draw first picks a block of this many tokens and then one in it."""
+BELOW_ONE = 1 - 2**-53
 GOLDEN_GAMMA = 0x9E3779B97F4A7C15
 TEMPERATURE_RANGE = (1e-20, 1e20)
 """Beyond these float32 overflows, and the distribution has long stopped changing."""
@@ -33,6 +36,15 @@ def _mix(state: NDArray[np.uint64]) -> NDArray[np.uint64]:
     return state ^ (state >> np.uint64(31))
 
 
+def _pick(weights: Floats, randoms: NDArray[np.float64]) -> tuple[Ids, NDArray[np.float64]]:
+    """The weight that each number falls in, and how far into it, from 0 to just under 1."""
+    cumulative = np.cumsum(weights, dtype=np.float64)
+    targets = randoms * cumulative[-1]
+    places = np.searchsorted(cumulative, targets, side="right")
+    within = 1 - (cumulative[places] - targets) / weights[places]
+    return places, within.clip(0, BELOW_ONE)
+
+
 @dataclass(frozen=True)
 class Sampler:
     temperature: float = 1.0
@@ -43,8 +55,14 @@ class Sampler:
     def draw(self, logits: Floats, randoms: NDArray[np.float64]) -> Ids:
         """One token for each random number."""
         ids, weights = self.candidates(logits)
-        cumulative = np.cumsum(weights, dtype=np.float64)
-        places: Ids = np.searchsorted(cumulative, randoms * cumulative[-1], side="right")
+        if len(weights) <= BLOCK:
+            return ids[_pick(weights, randoms)[0]]
+        totals = np.add.reduceat(weights, np.arange(0, len(weights), BLOCK))
+        blocks, within = _pick(totals, randoms)
+        places = blocks * BLOCK
+        for block in np.unique(blocks):
+            these = blocks == block
+            places[these] += _pick(weights[block * BLOCK :][:BLOCK], within[these])[0]
         return ids[places]
 
     def candidates(self, logits: Floats) -> tuple[Ids, Floats]:

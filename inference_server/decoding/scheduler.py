@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from inference_server.decoding.batch import Batch
 from inference_server.decoding.call import Branch, Call, as_request_error
 from inference_server.decoding.logits import Logits
-from inference_server.decoding.model import Decoder
+from inference_server.decoding.model import Decoder, Floats
 from inference_server.decoding.prefixes import Memo, Prefixes
 
 LOOKAHEAD = 4
@@ -70,12 +70,12 @@ class Scheduler:
             if batch.add(branch, last_row - batch.rows):
                 turn.batched.append(turn.waiting.pop())
 
-    def _advance(self, call: Call, branch: Branch, rows: list[Logits]) -> list[Branch]:
+    def _advance(self, call: Call, branch: Branch, rows: list[Floats]) -> list[Branch]:
         family = [branch]
         for logits in rows:
             if family:
                 self._memo.put(family[0].tokens[: family[0].position], logits)
-                family = call.advance(family[0], logits)
+                family = call.advance(family[0], Logits(logits))
         return family
 
     def _abort(self, turns: list[Turn], error: Exception) -> None:

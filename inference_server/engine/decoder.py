@@ -10,6 +10,7 @@ Sequences share one KV cache, so a fork copies nothing. Three rules make that ex
 """
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 
 from inference_server.decoding.model import Feed, Floats, Limits
@@ -64,8 +65,10 @@ class LlamaDecoder:
     def decode(self, feeds: Sequence[Feed]) -> list[Floats]:
         singles = [feed for feed in feeds if len(feed.tokens) == 1]
         runs = [feed for feed in feeds if len(feed.tokens) > 1]
-        passes = [singles, runs] if len(singles) >= OWN_PASS and runs else [list(feeds)]
-        logits = {sequence: rows for each in passes for sequence, rows in self._pass(each).items()}
+        if len(singles) >= OWN_PASS and runs:
+            logits = deepcopy(self._pass(runs)) | self._pass(singles)
+        else:
+            logits = self._pass(feeds)
         return [row for feed in feeds for row in logits.get(feed.sequence, [])]
 
     def compact(self) -> None:
@@ -89,7 +92,7 @@ class LlamaDecoder:
         if self._keeper is not None:
             self._context.share(sequence, self._keeper)
 
-    def _pass(self, feeds: list[Feed]) -> dict[int, list[Floats]]:
+    def _pass(self, feeds: Sequence[Feed]) -> dict[int, list[Floats]]:
         rows = [
             Row(token, feed.start + place, feed.sequence, place >= len(feed.tokens) - feed.outputs)
             for feed in feeds

@@ -245,8 +245,9 @@ class Context:
             raise RuntimeError(f"llama_decode returned {status}: {_cause()}")
 
     def logits(self, row: int) -> Floats:
+        """A view of llama.cpp's own buffer, which the next decode overwrites."""
         values = llama.llama_get_logits_ith(self._handle, row)
-        return np.array(np.ctypeslib.as_array(values, (self._vocabulary_size,)), np.float32)
+        return np.ctypeslib.as_array(values, (self._vocabulary_size,))
 
     def share(self, source: int, target: int, length: int = -1) -> None:
         """Add the first cells of `source`, by default all of them, to `target`."""

@@ -1,11 +1,15 @@
 """A GGUF file's tokenizer, made to keep users' text as text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from inference_server.chat.template import Segment
 from inference_server.engine.native import Model
+
+LONGEST_RUN = 4096
+"""Some tokenizers match a word by recursion, and a longer one can overflow the stack."""
+_LONG_RUNS = re.compile(rf"(?<!\S)\S{{{LONGEST_RUN},}}|(?<!\s)\s{{{LONGEST_RUN},}}")
 
 
 class LlamaVocabulary:
@@ -46,9 +50,19 @@ class LlamaVocabulary:
         text = segment.text
         cuts = [each.start() + 1 for each in self._markup.finditer(text) if segment.literal]
         tokens: list[int] = []
-        for start, end in pairwise([0, *cuts, len(text)]):
+        for start, end in pairwise([0, *sorted([*cuts, *self._breaks(text)]), len(text)]):
             tokens += self._run(text[start:end], not segment.literal, opens=opens and not start)
         return tokens
+
+    def _breaks(self, text: str) -> Iterator[int]:
+        """Where to split very long runs, moved back to the start of any control token there."""
+        for run in _LONG_RUNS.finditer(text):
+            for place in range(run.start() + LONGEST_RUN, run.end(), LONGEST_RUN):
+                starts = (
+                    text.find(token, place - len(token) + 1, place + len(token) - 1)
+                    for token in self.control_tokens.values()
+                )
+                yield min((start for start in starts if start >= 0), default=place)
 
     def _run(self, text: str, control: bool, *, opens: bool) -> list[int]:
         """SentencePiece puts a space before any text. A leading line break takes it instead."""
