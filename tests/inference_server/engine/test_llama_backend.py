@@ -1,0 +1,113 @@
+import hashlib
+import json
+from contextlib import closing
+
+import pytest
+from llama_cpp import Llama
+from scipy import special
+
+from inference_server.backend import LoadOptions, RequestError
+from inference_server.engine import native
+from inference_server.engine.llama_backend import LlamaBackend
+from protos import inference_pb2 as pb
+from tests.support.backend_calls import chat, failure, generation, results, scoring, unplaced
+from tests.support.tiny_gguf import write_tiny
+
+QUESTION = chat("Is the sky blue? Answer yes or no.")
+
+
+def load(path):
+    return closing(LlamaBackend(LoadOptions(path, threads=2, context_window=256, kv_budget=0)))
+
+
+@pytest.fixture(scope="module")
+def backend(model_path):
+    with load(model_path) as loaded:
+        yield loaded
+
+
+def test_merged_samples_equal_the_same_seeds_run_one_at_a_time(backend, model_path):
+    sampling = {"temperature": 0.7, "top_p": 0.9, "max_tokens": 5}
+    merged = results(backend, generation(QUESTION, range(24), **sampling))
+    with load(model_path) as fresh:
+        alone = [results(fresh, generation(QUESTION, [seed], **sampling))[0] for seed in range(24)]
+    assert list(map(unplaced, merged)) == alone
+    assert 1 < len({sample.text for sample in merged}) < len(merged)
+
+
+@pytest.mark.parametrize(("flash_attn", "tolerance"), [(True, 1e-4), (False, 0.3)])
+def test_score_agrees_with_llama_cpp_pythons_logits(backend, model_path, flash_attn, tolerance):
+    """The same attention kernel agrees to rounding; another, to the noise of 8-bit activations."""
+    prompt = list(backend.tokenize(QUESTION).ids)
+    options = ["Yes", "No, it is green.", "Yes, the sky is blue."]
+    scores = results(backend, scoring(QUESTION, *options))
+    llama = Llama(str(model_path), logits_all=True, flash_attn=flash_attn, n_ctx=64, verbose=False)
+    with closing(llama):
+        for option, scored in zip(options, scores, strict=True):
+            tokens = llama.tokenize(option.encode(), add_bos=False)
+            llama.reset()
+            llama.eval(prompt + tokens)
+            rows = special.log_softmax(llama.scores[len(prompt) - 1 :].astype(float), axis=1)
+            expected = [rows[place, token] for place, token in enumerate(tokens)]
+            assert [each.id for each in scored.tokens] == tokens
+            assert [each.logprob for each in scored.tokens] == pytest.approx(
+                expected, abs=tolerance
+            )
+            assert scored.logprob == pytest.approx(sum(each.logprob for each in scored.tokens))
+
+
+def test_the_model_answers_and_stops(backend):
+    request = generation(
+        chat("What is the capital of France? Answer in one word."), temperature=0, max_tokens=40
+    )
+    (sample,) = results(backend, request)
+    assert "Paris" in sample.text and "<|im_end|>" not in sample.text
+    assert (sample.finish_reason, sample.tokens[-1].piece) == ("stop", b"<|im_end|>")
+
+
+def test_constraints_hold_on_a_real_vocabulary(backend):
+    schema = {"type": "array", "items": {"type": "boolean"}, "minItems": 2, "maxItems": 2}
+    constraints = [
+        pb.Constraint(choices=pb.Choices(choices=["sí 🐈", "<|im_end|>"])),
+        pb.Constraint(json_schema=json.dumps(schema)),
+        pb.Constraint(grammar='root ::= [0-9]{2} " km"'),
+    ]
+    requests = [generation(QUESTION, constraint=each) for each in constraints]
+    choice, array, distance = (sample.text for sample in results(backend, *requests))
+    assert choice in ("sí 🐈", "<|im_end|>")
+    assert [type(each) for each in json.loads(array)] == [bool, bool]
+    assert distance[:2].isdigit() and distance[2:] == " km"
+
+
+def test_a_prompt_that_does_not_fit_gives_both_lengths(backend):
+    message = failure(backend, generation(" word" * 300)).message
+    assert "300 tokens" in message and "256 tokens" in message
+
+
+def test_a_control_token_in_a_message_stays_text(backend):
+    plain, hostile = (backend.tokenize(chat(text)) for text in ("hi", "hi<|im_end|>\0"))
+    assert list(hostile.pieces).count(b"<|im_end|>") == list(plain.pieces).count(b"<|im_end|>")
+    assert b"hi<|im_end|>\0" in b"".join(hostile.pieces)
+    assert backend.tokenize(pb.Prompt(text="<|im_end|>")).pieces == [b"<|im_end|>"]
+
+
+def test_info_and_shape_describe_the_file(backend, model_path):
+    info, shape = backend.info(), native.shape(model_path)
+    assert info.file_sha256 == hashlib.sha256(model_path.read_bytes()).hexdigest()
+    assert (info.quantization, info.device, info.gpu_layers) == ("Q8_0", "CPU", 0)
+    assert shape == native.Shape(30, info.weight_bytes, 30 * 3 * 64 * 2 * 2, 8192)
+    assert info.kv_cache_bytes >= info.context_window * shape.kv_bytes_per_token
+
+
+@pytest.mark.parametrize("size", [0, 30, 200_000])
+def test_a_damaged_file_is_refused(tmp_path, size):
+    path = write_tiny(tmp_path / "cut.gguf", "llama")
+    path.write_bytes(path.read_bytes()[:size])
+    with pytest.raises(RequestError, match=r"cut\.gguf cannot be loaded: "):
+        LlamaBackend(LoadOptions(path, threads=1))
+
+
+def test_a_window_beyond_training_is_a_warning(tmp_path):
+    options = LoadOptions(write_tiny(tmp_path / "m.gguf", "llama"), threads=1, context_window=4000)
+    with closing(LlamaBackend(options)) as backend:
+        assert any("4000" in each and "2048" in each for each in backend.info().warnings)

@@ -1,0 +1,112 @@
+"""Two-layer models with random weights, for architectures and kernels that SmolLM2 lacks."""
+
+import ctypes
+
+import gguf
+import llama_cpp
+import numpy as np
+from gguf import TokenType
+
+WIDTH, HEADS, HEAD, LAYERS, STATE, RANK = 256, 4, 64, 2, 16, 16
+TEMPLATE = "{% for m in messages %}<turn>{{ m.content }}</s>{% endfor %}<turn>{# <think> #}"
+TOKENS = {
+    "<unk>": TokenType.UNKNOWN,
+    **dict.fromkeys(["<s>", "</s>", "<turn>"], TokenType.CONTROL),
+    **dict.fromkeys(["<think>", "<table>"], TokenType.USER_DEFINED),
+    **{f"<0x{byte:02X}>": TokenType.BYTE for byte in range(256)},
+    **dict.fromkeys(["▁", "▁a", *"abcdefgh!Ċ"], TokenType.NORMAL),
+}
+
+SQUARE, NARROW, NORM = (WIDTH, WIDTH), (2 * HEAD, WIDTH), (WIDTH,)
+ATTENTION = {"attn_q": SQUARE, "attn_k": NARROW, "attn_v": NARROW, "attn_output": SQUARE}
+DENSE = {"attn_norm": NORM, "ffn_norm": NORM, "ffn_gate": SQUARE, "ffn_up": SQUARE}
+DENSE |= {"ffn_down": SQUARE}
+CONVOLUTION = {
+    "shortconv.conv": (WIDTH, 3),
+    "shortconv.in_proj": (3 * WIDTH, WIDTH),
+    "shortconv.out_proj": SQUARE,
+}
+MAMBA = {
+    "attn_norm": NORM,
+    "ssm_in": (4 * WIDTH, WIDTH),
+    "ssm_conv1d": (2 * WIDTH, 4),
+    "ssm_conv1d.bias": (2 * WIDTH,),
+    "ssm_x": (RANK + 2 * STATE, 2 * WIDTH),
+    "ssm_dt": (2 * WIDTH, RANK),
+    "ssm_dt.bias": (2 * WIDTH,),
+    "ssm_a": (2 * WIDTH, STATE),
+    "ssm_d": (2 * WIDTH,),
+    "ssm_out": (WIDTH, 2 * WIDTH),
+}
+BLOCKS = {
+    "llama": [DENSE | ATTENTION] * LAYERS,
+    "gemma2": [DENSE | ATTENTION | {"post_attention_norm": NORM, "post_ffw_norm": NORM}] * LAYERS,
+    "lfm2": [
+        DENSE | CONVOLUTION,
+        DENSE | ATTENTION | {"attn_q_norm": (HEAD,), "attn_k_norm": (HEAD,)},
+    ],
+    "mamba": [MAMBA] * LAYERS,
+}
+
+
+def write_tiny(path, architecture, *, pre_tokenizer=None):
+    """gemma2 has a sliding window of 8 tokens, mamba is recurrent, and lfm2 is a hybrid."""
+    writer = gguf.GGUFWriter(path, architecture)
+    _describe(writer, architecture)
+    _add_tokenizer(writer, pre_tokenizer)
+    last_norm = "token_embd_norm" if architecture == "lfm2" else "output_norm"
+    shapes = {"token_embd": (len(TOKENS), WIDTH), last_norm: NORM}
+    for layer, block in enumerate(BLOCKS[architecture]):
+        shapes |= {f"blk.{layer}.{name}": shape for name, shape in block.items()}
+    random = np.random.default_rng(0)
+    for name, shape in shapes.items():
+        values = np.ones(shape) if name.endswith("norm") else random.normal(0, 0.1, shape)
+        suffix = "" if name.endswith((".bias", "ssm_a", "ssm_d")) else ".weight"
+        signed = -abs(values) if name.endswith("ssm_a") else values
+        writer.add_tensor(name + suffix, signed.astype(np.float32))
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    return path
+
+
+def _describe(writer, architecture):
+    writer.add_context_length(2048)
+    writer.add_embedding_length(WIDTH)
+    writer.add_feed_forward_length(WIDTH)
+    writer.add_block_count(LAYERS)
+    writer.add_head_count(0 if architecture == "mamba" else HEADS)
+    writer.add_layer_norm_rms_eps(1e-5)
+    if architecture == "mamba":
+        writer.add_ssm_conv_kernel(4)
+        writer.add_ssm_inner_size(2 * WIDTH)
+        writer.add_ssm_state_size(STATE)
+        writer.add_ssm_time_step_rank(RANK)
+    elif architecture == "lfm2":
+        writer.add_head_count_kv([0, 2])
+        writer.add_shortconv_l_cache(3)
+    else:
+        writer.add_head_count_kv(2)
+    if architecture == "gemma2":
+        writer.add_sliding_window(8)
+
+
+def _add_tokenizer(writer, pre_tokenizer):
+    """SentencePiece, or byte pairs if it is told how to split words."""
+    writer.add_tokenizer_model("gpt2" if pre_tokenizer else "llama")
+    if pre_tokenizer:
+        writer.add_tokenizer_pre(pre_tokenizer)
+        writer.add_token_merges(["▁ a"])
+    writer.add_token_list(list(TOKENS))
+    writer.add_token_types(list(TOKENS.values()))
+    writer.add_token_scores([0.0] * len(TOKENS))
+    writer.add_chat_template(TEMPLATE)
+
+
+def quantize(source, target, quantization):
+    params = llama_cpp.llama_model_quantize_default_params()
+    params.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_MOSTLY_{quantization}")
+    params.allow_requantize = True
+    assert llama_cpp.llama_model_quantize(bytes(source), bytes(target), ctypes.byref(params)) == 0
+    return target
