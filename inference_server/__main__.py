@@ -103,7 +103,7 @@ def main(loader_type: type[Loader] = Loader) -> NoReturn:
     loader = loader_type(arguments.threads, arguments.memory_budget, arguments.gpu_layers)
     try:
         asyncio.new_event_loop().run_until_complete(serve(arguments, loader))
-    except RequestError as error:
+    except (RequestError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr, flush=True)
         os._exit(2)
     os._exit(0)

@@ -63,10 +63,8 @@ class Loader:
         caches = (n * shape.kv_bytes_per_token for n in (window, max(2 * window, AMPLE_CELLS)))
         size = Size(shape.layers, shape.weight_bytes, *caches)
         placed = place(size, capacity, self.max_gpu_layers)
-        # llama.cpp counts the output layer as one more.
-        gpu_layers = placed.gpu_layers + (placed.gpu_layers == shape.layers)
         options = LoadOptions(
-            wanted.path, self.threads, window, wanted.exact, gpu_layers, placed.kv_budget
+            wanted.path, self.threads, window, wanted.exact, placed.gpu_layers, placed.kv_budget
         )
         warnings = self._gpu_warnings(placed.gpu_layers, shape.layers)
         return Plan(window, placed.memory, partial(LlamaBackend, options), warnings)

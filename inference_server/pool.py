@@ -67,10 +67,13 @@ class Model:
         return self.wanted.exact or self.info().exact_replay
 
     def suits(self, wanted: Wanted, window: int) -> bool:
-        """A window that was left to the default may be larger than that."""
+        """A window that was left to the default may be larger than that.
+
+        Another run's `exact` may have cost much speed, so it is not passed on. The owner's is.
+        """
         own = self.plan.context_window
         fits = own == window if wanted.context_window else own >= window
-        return fits and (self.is_exact() or not wanted.exact)
+        return fits and (self.is_exact() if wanted.exact else self.listed or not self.wanted.exact)
 
 
 class ModelPool:

@@ -15,6 +15,7 @@ from inference_server.access import Access
 from inference_server.admission import Admission
 from inference_server.backend import RequestError
 from inference_server.delivery import Backlog
+from inference_server.parsing import Parsing
 from inference_server.pool import ModelPool
 from inference_server.service import InferenceService
 from protos import channel
@@ -51,7 +52,7 @@ class Server:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(HELPER_THREADS))
         access = Access(endpoint.token)
         self._server = grpc.aio.server(
-            interceptors=[access],
+            interceptors=[access, Parsing()],
             maximum_concurrent_rpcs=MAX_OPEN_CALLS,
             options=[
                 ("grpc.so_reuseport", 0),

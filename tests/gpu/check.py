@@ -100,6 +100,7 @@ def main(arguments=None):
         results = [
             check_replay(path, f"--gpu-layers={layers}"),
             check_replay(path, f"--gpu-layers={layers}", "--exact"),
+            # The loop counts the output layer as one more.
             check_benchmark(path, layers and layers + 1, benchmark_flags),
         ]
     return int(not all(results))

@@ -220,6 +220,17 @@ def test_a_request_is_bounded_in_size(model):
         assert refusal(lambda: client.generate("m", too_large))[0] == "RESOURCE_EXHAUSTED"
 
 
+def test_bytes_that_are_no_request_and_unknown_methods_get_their_statuses(model):
+    with running([model]) as server, grpc.insecure_channel(server.address) as channel:
+
+        def code(method):
+            call = channel.unary_stream(f"/ethogram.v1.Inference/{method}")
+            return refusal(lambda: list(call(b"\xff\xff\x01")))[0]
+
+        assert code("Generate") == code("Tokenize") == "INVALID_ARGUMENT"
+        assert code("Train") == "UNIMPLEMENTED"
+
+
 def test_a_reader_that_stalls_is_cut_off_and_others_are_served(model):
     with guest_of([model], backlog=4 << 20) as client:
         stalled = client.stub.Generate(request(*["big"] * 100, "hold go", samples=10))

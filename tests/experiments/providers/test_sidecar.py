@@ -80,10 +80,13 @@ def test_a_batch_too_large_for_one_call_is_sent_in_several(model, monkeypatch):
 
 
 def test_settings_reach_the_model_and_weights_are_shared(model):
-    with connect(model, Tuning(exact=True), context_window=200) as first, connect(model) as second:
+    exact = Tuning(exact=True)
+    with connect(model, exact, context_window=200) as first, connect(model, exact) as second:
         assert (first.facts.context_window, first.facts.exact_replay) == (200, True)
         assert second.facts == first.facts
-    assert events(model) == ["load"]
+        assert events(model) == ["load"]
+        with connect(model) as in_a_hurry:
+            assert not in_a_hurry.facts.exact_replay
 
 
 def test_a_killed_sidecar_is_replaced_and_nothing_is_answered_twice(model, home):
