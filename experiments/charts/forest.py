@@ -30,9 +30,7 @@ def forest_chart(analysis: Analysis, measure: str, *, dark: bool = False) -> alt
     fill = alt.when(clear).then(alt.value(1)).otherwise(alt.value(0))
     layers = [
         style.beside(lines, "effect", colours),
-        alt.Chart()
-        .mark_rule(color=colours.faint)
-        .encode(x=alt.XDatum(0, axis=alt.Axis(grid=True))),
+        alt.Chart().mark_rule(color=colours.faint).encode(x=alt.datum(0)),
         marks.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q"),
         marks.mark_point(size=80, opacity=1).encode(x=x),
         marks.mark_circle(size=80, opacity=1).encode(x=x, fillOpacity=fill),
