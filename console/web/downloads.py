@@ -1,0 +1,60 @@
+"""Streams a run's data and figures, leaving no file that another visitor could ask for."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from urllib.parse import quote
+
+from fastapi import APIRouter, HTTPException
+from fastapi.responses import StreamingResponse
+
+from console.web.lab import Lab
+from experiments.errors import EthogramError
+from experiments.exports.formats import export
+from experiments.reports import markdown, run_report
+
+DATA = {
+    "trials.csv": "One row a trial, for a spreadsheet",
+    "trials.jsonl": "One line a trial, with all that was kept of it",
+    "decisions.jsonl": "One line a trial, with its prompts and decisions",
+    "result.json": "Every estimate and effect",
+    "report.md": "The statistics as Markdown",
+}
+_FORMATS = {"trials.csv": "csv", "trials.jsonl": "jsonl", "decisions.jsonl": "decisions"}
+
+
+def routes(lab: Lab) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/download")
+    def download(run: str, file: str) -> StreamingResponse:
+        try:
+            content = _content(lab, run, file)
+        except EthogramError as error:
+            raise HTTPException(404, str(error)) from None
+        name = quote(f"{run}-{file}", safe="")
+        return StreamingResponse(
+            content,
+            media_type="application/octet-stream",
+            headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"},
+        )
+
+    return router
+
+
+def _content(lab: Lab, run_id: str, file: str) -> Iterable[str | bytes]:
+    run = lab.find(run_id)
+    if file in _FORMATS:
+        return _in_chunks(export(run, _FORMATS[file]))
+    reading = lab.readings.get(run)
+    if file == "result.json":
+        return [reading.result.model_dump_json(indent=2)]
+    if file == "report.md":
+        return _in_chunks(markdown.render(run_report.report(reading.result, reading.record)))
+    raise EthogramError(f"This run has no '{file}'.")
+
+
+def _in_chunks(lines: Iterable[str]) -> Iterator[str]:
+    """The server changes threads for each piece that it sends."""
+    remaining = iter(lines)
+    while chunk := list(islice(remaining, 500)):
+        yield "".join(chunk)

@@ -1,0 +1,72 @@
+"""What a page may see and do. Hidden controls protect nothing, so every limit is enforced here."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from experiments import library, settings
+from experiments.models.listing import listing
+from experiments.runs import runner
+from experiments.runs.listing import RunSummary, list_runs
+from experiments.runs.plan import Plan, make_plan
+from experiments.runs.queue import Task, TaskQueue
+from experiments.runs.readings import Readings
+from experiments.runs.run import Run
+from experiments.studies.loading import LoadedStudy, load_study
+
+
+class Lab(Protocol):
+    is_owner: bool
+    """A page adds the handlers that change the owner's work only if this is true."""
+    may_run: bool
+    queue: TaskQueue
+    readings: Readings
+
+    def runs(self) -> list[RunSummary]: ...
+
+    def find(self, run_id: str) -> Run: ...
+
+    def models(self) -> list[tuple[str, str]]:
+        """A label and a reference for each model on offer. The first is the default."""
+
+    def studies(self) -> list[str]: ...
+
+    def open_study(self, name: str, changes: Mapping[str, Any] | None = None) -> LoadedStudy:
+        """One of `studies`."""
+
+    def plan(self, loaded: LoadedStudy, models: Sequence[str] = ()) -> Plan: ...
+
+    def start(self, plan: Plan) -> Task: ...
+
+
+class OwnersLab:
+    is_owner = True
+    may_run = True
+
+    def __init__(self) -> None:
+        self.queue = TaskQueue()
+        self.readings = Readings()
+
+    def runs(self) -> list[RunSummary]:
+        return list_runs()
+
+    def find(self, run_id: str) -> Run:
+        return Run.find(run_id)
+
+    def models(self) -> list[tuple[str, str]]:
+        default = settings.load().default_model
+        listed = (model for group in listing().values() for model in group)
+        labels = {m.ref: f"{m.ref} ({m.state})" if m.state else m.ref for m in listed}
+        return [(labels.get(ref, ref), ref) for ref in dict.fromkeys([default, *labels])]
+
+    def studies(self) -> list[str]:
+        return list(library.ready_studies())
+
+    def open_study(self, name: str, changes: Mapping[str, Any] | None = None) -> LoadedStudy:
+        return load_study(library.ready_studies().get(name, name), changes)
+
+    def plan(self, loaded: LoadedStudy, models: Sequence[str] = ()) -> Plan:
+        return make_plan(loaded, models)
+
+    def start(self, plan: Plan) -> Task:
+        tuning = runner.tuning()
+        return self.queue.add(plan.study.name, lambda watcher: runner.start(plan, tuning, watcher))

@@ -1,0 +1,58 @@
+"""Serves the owner's console on loopback."""
+
+import socket
+import webbrowser
+from contextlib import suppress
+from functools import partial
+
+import uvicorn
+from fastapi import FastAPI
+
+from console.web.app import assemble
+from console.web.guard import OwnPagesOnly
+from console.web.lab import OwnersLab
+from console.web.pages import runs, start
+from console.web.results import page as results
+from experiments.errors import EthogramError
+from experiments.providers.sidecar_process import workspace_sidecar
+
+_USUAL_PORTS = range(7860, 7960)
+_PAGES = {
+    "Start": start.build,
+    "Runs": runs.build,
+    "Results": results.build,
+}
+
+
+def owners_app() -> FastAPI:
+    lab = OwnersLab()
+    app = assemble(lab, {title: partial(build, lab) for title, build in _PAGES.items()})
+    app.add_middleware(OwnPagesOnly)
+    return app
+
+
+def launch(port: int | None, *, open_browser: bool) -> None:
+    """Holds the sidecar while it runs, so that models stay loaded between runs."""
+    with listen(port) as listener, workspace_sidecar():
+        app, address = owners_app(), f"http://127.0.0.1:{listener.getsockname()[1]}"
+        print(f"The console is at {address}. Ctrl-C stops it.", flush=True)
+        if open_browser:
+            webbrowser.open(address)
+        serve(app, listener)
+
+
+def listen(port: int | None) -> socket.socket:
+    """On loopback, at this port or else the first free one of the usual."""
+    for candidate in _USUAL_PORTS if port is None else [port]:
+        try:
+            return socket.create_server(("127.0.0.1", candidate))
+        except OSError as error:
+            cause = f"Cannot listen on port {candidate}: {error.strerror}. Choose one with --port."
+    raise EthogramError(cause)
+
+
+def serve(app: FastAPI, listener: socket.socket) -> None:
+    """Until Ctrl-C. Open pages keep connections alive, so it does not wait for them."""
+    config = uvicorn.Config(app, log_level="critical", timeout_graceful_shutdown=0)
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

@@ -1,0 +1,61 @@
+"""The front page: pick a model and a ready study, and start."""
+
+from typing import Any
+
+import gradio as gr
+
+from console.web.lab import Lab
+from console.web.parts import QUIET, handler, heading, html, link, panel, query, redirect
+from experiments.errors import EthogramError
+
+FIRST_STUDY = "first-look"
+
+
+def build(lab: Lab, app: gr.Blocks) -> None:
+    heading(
+        "Run a study",
+        "Change one thing, run many seeded trials, and see the effect with its interval.",
+    )
+    with gr.Row():
+        with gr.Column(scale=2, min_width=340):
+            study = gr.Dropdown(label="Study")
+            model = gr.Dropdown(label="Model")
+            with gr.Row():
+                repeats = gr.Number(label="Repeats", precision=0, minimum=1, min_width=90)
+                seed = gr.Number(label="Seed", precision=0, min_width=90)
+                temperature = gr.Number(label="Temperature", minimum=0, step=0.1, min_width=90)
+            start = gr.Button("Start", variant="primary")
+        with gr.Column(scale=3):
+            about = panel()
+    recent, destination = panel(), redirect()
+
+    @handler
+    def arrive(request: gr.Request) -> tuple[Any, ...]:
+        models, studies = lab.models(), lab.studies()
+        asked = query(request, "study")
+        chosen = asked if asked in studies else FIRST_STUDY
+        return (
+            gr.update(choices=studies, value=chosen),
+            gr.update(choices=models, value=models[0][1]),
+            html("recent_runs", runs=lab.runs()[:5]),
+            *describe(chosen),
+        )
+
+    @handler
+    def describe(name: str) -> tuple[Any, ...]:
+        chosen = lab.open_study(name).study
+        summary = html("study_summary", study=chosen, trials=chosen.count_trials(["one"]))
+        return summary, chosen.repeats, chosen.seed, chosen.sampling.temperature
+
+    @handler
+    def begin(name: str, ref: str, times: int | None, seed: int | None, heat: float | None) -> str:
+        if not (name and ref):
+            raise EthogramError("Choose a study and a model.")
+        changes = {"repeats": times, "seed": seed, "sampling": {"temperature": heat}}
+        task = lab.start(lab.plan(lab.open_study(name, changes), [ref]))
+        return link("results", task=task.id)
+
+    settings = [repeats, seed, temperature]
+    app.load(arrive, None, [study, model, recent, about, *settings], **QUIET)
+    study.input(describe, study, [about, *settings], **QUIET)
+    start.click(begin, [study, model, *settings], destination)

@@ -1,0 +1,116 @@
+"""The few pieces that every page is made of.
+
+Gradio sanitises neither `gr.HTML` nor Markdown's images. So no page uses Markdown, and all HTML
+comes from `html`, whose templates escape every value.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from html import escape
+from typing import Any, ParamSpec, TypeVar
+from urllib.parse import urlencode
+
+import gradio as gr
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from experiments.errors import EthogramError
+from experiments.reports.sections import one_line
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+QUIET: dict[str, Any] = {"show_progress": "hidden", "queue": False}
+"""For quick events, which should neither wait their turn nor dim what they refresh."""
+
+_ON_ACTION = """
+element.addEventListener('click', event => {
+  const button = event.target.closest('button[data-action]');
+  if (button && (!button.dataset.confirm || confirm(button.dataset.confirm))) {
+    trigger('click', {...button.dataset});
+  }
+});
+"""
+
+
+def link(page: str, **query: str) -> str:
+    return f"/{page}?{urlencode(query)}" if query else f"/{page}"
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("console.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.globals["link"] = link
+_TEMPLATES.filters |= {"one_line": one_line, "duration": _duration, "thousands": "{:,}".format}
+
+
+def html(template: str, /, **values: Any) -> str:
+    """Fills `templates/NAME.html`."""
+    return _TEMPLATES.get_template(f"{template}.html").render(values)
+
+
+def panel(value: str = "", **options: Any) -> gr.HTML:
+    """Shows the result of `html`. A `button[data-action]` in it fires `click` with its data."""
+    return gr.HTML(value, js_on_load=_ON_ACTION, apply_default_css=False, **options)
+
+
+def heading(title: str, lead: str = "") -> None:
+    panel(html("heading", title=title, lead=lead))
+
+
+def notice(text: str, tone: str = "plain") -> str:
+    """`tone` is plain, good, warning or error."""
+    return html("notice", text=text, tone=tone)
+
+
+def handler(function: Callable[P, T]) -> Callable[P, T]:
+    """Shows an `EthogramError` to the user. Other errors reach only the terminal."""
+
+    @wraps(function)
+    def shown(*args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return function(*args, **kwargs)
+        except EthogramError as error:
+            message = escape(str(error))
+            raise gr.Error(message, duration=20, title="Not done", print_exception=False) from None
+
+    return shown
+
+
+def query(request: gr.Request, name: str) -> str:
+    """A value from the page's address, in a handler of its `load` event."""
+    return str(request.query_params.get(name, ""))
+
+
+def hidden(value: str = "") -> gr.Textbox:
+    """A value that the page keeps. A visitor can set it to anything."""
+    return gr.Textbox(value, visible="hidden")
+
+
+def fingerprint(*shown: object) -> str:
+    """Lets a page that asks every second be told that nothing has changed."""
+    return str(hash(repr(shown)))
+
+
+def redirect() -> gr.Textbox:
+    """An output that sends the browser to the `link` that it is given."""
+    address = hidden()
+    address.change(None, address, js="address => { if (address) location.assign(address); }")
+    return address
+
+
+def dark_mode() -> gr.Checkbox:
+    """An input that says whether the page is dark, once `ASK_DARK` has set it."""
+    return gr.Checkbox(visible="hidden")
+
+
+ASK_DARK = "() => document.body.classList.contains('dark')"

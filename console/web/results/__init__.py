@@ -1,0 +1,1 @@
+"""The Results page: a heading that follows the run, and a tab for each way into it."""

@@ -1,0 +1,75 @@
+"""The page itself. `?run=ID` shows a run; `?task=ID` waits for one that is about to start."""
+
+from typing import Any
+
+import gradio as gr
+
+from console.web import run_actions
+from console.web.lab import Lab
+from console.web.parts import ASK_DARK, QUIET, fingerprint, handler, hidden, html, panel, query
+from console.web.results import charts, more, trials
+from console.web.results.view import View
+from experiments.errors import EthogramError
+from experiments.reports.headline import headline
+from experiments.runs.listing import summarise
+
+_BOOKMARK = """run => {
+  if (run) history.replaceState(null, '', '?run=' + encodeURIComponent(run) + location.hash);
+}"""
+_RESTARTED = "The console has restarted since this run was asked for."
+
+
+def build(lab: Lab, app: gr.Blocks) -> None:
+    top, shown, view = panel(elem_id="result-heading"), hidden(), View(lab)
+    with gr.Column(visible=False) as body:
+        measure = gr.Dropdown(label="Measure", visible=False)
+        with gr.Tabs() as tabs:
+            charts.build(view, measure)
+            trials.build(view, measure, tabs)
+            more.build(view)
+
+    def of_run(run_id: str, chosen: str | None) -> dict[Any, Any]:
+        run, result = lab.find(run_id), view.result(run_id)
+        measures = list(dict.fromkeys(estimate.measure for estimate in result.estimates))
+        first = {} if chosen in measures else {"value": next(iter(measures), None)}
+        about = {"claim": headline(result), "warnings": result.warnings, "errors": result.errors}
+        return {
+            top: _heading(lab, summarise(run.folder), lab.queue.latest_for(run.id), **about),
+            body: gr.update(visible=True),
+            measure: gr.update(choices=measures, visible=len(measures) > 1, **first),
+            view.run_id: run.id,
+            view.stamp: fingerprint(result.status, result.estimates),
+        }
+
+    def follow(request: gr.Request, run_id: str, chosen: str | None, before: str) -> Any:
+        task_id = query(request, "task")
+        task = lab.queue.get(task_id)
+        run_id = run_id or query(request, "run") or (task and task.run_id) or ""
+        if not (run_id or task_id):
+            run_id = next((run.run_id for run in lab.runs()), "")
+        try:
+            if task_id and not (task or run_id):
+                raise EthogramError(_RESTARTED)
+            updates = of_run(run_id, chosen) if run_id else {top: _heading(lab, None, task)}
+        except EthogramError as error:
+            problem = _heading(lab, None, None, problem=str(error))
+            updates = {top: problem, body: gr.update(visible=False)}
+        now = fingerprint(updates[top], updates.get(view.stamp))
+        return gr.skip() if now == before else updates | {shown: now}
+
+    inputs = [view.run_id, measure, shown]
+    outputs = [top, shown, body, measure, view.run_id, view.stamp]
+    app.load(None, None, view.dark, js=ASK_DARK)
+    gr.on([app.load, gr.Timer(1).tick], follow, inputs, outputs, **QUIET)
+    view.run_id.change(None, view.run_id, js=_BOOKMARK)
+    if lab.is_owner:
+
+        @handler
+        def act(event: gr.EventData) -> None:
+            run_actions.act(lab, event)
+
+        top.click(act, **QUIET)
+
+
+def _heading(lab: Lab, run: object, task: object, problem: str = "", **about: Any) -> str:
+    return html("result_heading", lab=lab, run=run, task=task, problem=problem, **about)

@@ -1,0 +1,92 @@
+"""The Trials tab: filter a run's trials, and open any of them."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import gradio as gr
+
+from console.web.parts import QUIET, handler, html, panel
+from console.web.results.view import View
+from experiments.reports.figures import where
+from experiments.runs.browsing import ERROR, UNSCORED, TrialFilter, find_trials, verdict_word
+from experiments.runs.ledger import Entry
+from experiments.runs.payloads import Payloads
+from experiments.runs.record import RunRecord
+
+_PAGE_SIZE = 25
+_ANY = "(any)"
+
+
+@dataclass(frozen=True)
+class Card:
+    entry: Entry
+    gist: str
+    place: str
+    verdict: str | None
+    payload: str
+
+
+def build(view: View, measure: gr.Dropdown, tabs: gr.Tabs) -> None:
+    with view.tab("Trials") as tab:
+        with gr.Row():
+            levels = gr.Dropdown(label="Levels", multiselect=True, value=[], scale=2)
+            verdict = gr.Dropdown([_ANY], label="Verdict", value=_ANY)
+            text = gr.Textbox(label="Text", placeholder="In a prompt, a reply or an id")
+        listed = panel(elem_id="trials")
+    filters = [measure, levels, verdict, text]
+
+    def offer_levels(run_id: str) -> dict[str, Any]:
+        study = view.lab.find(run_id).record().study
+        factors = study.design(study.models).factors
+        pairs = [(factor, level) for factor in factors for level in factors[factor]]
+        return gr.update(choices=[(f"{pair[0]}: {pair[1]}", _choice(*pair)) for pair in pairs])
+
+    def offer_verdicts(run_id: str, name: str | None) -> dict[str, Any]:
+        described = (d for d in view.result(run_id).descriptions if d.measure == name and not d.by)
+        labels = [count.label for description in described for count in description.labels]
+        return gr.update(choices=[_ANY, *labels, UNSCORED, ERROR], value=_ANY)
+
+    def show(
+        run_id: str, name: str, chosen: list[str], label: str, words: str, *, first: int = 0
+    ) -> str:
+        run = view.lab.find(run_id)
+        wanted = TrialFilter(
+            dict(map(json.loads, chosen or ())), name, None if label == _ANY else label, words
+        )
+        entries, more = find_trials(run, wanted, first, _PAGE_SIZE)
+        record = run.record()
+        payloads = Payloads(run, record)
+        cards = [_card(entry, record, name, payloads) for entry in entries]
+        paging = {"first": first, "more": more, "page_size": _PAGE_SIZE}
+        return html("trials", cards=cards, verdict_word=verdict_word, **paging)
+
+    @handler
+    def turn(event: gr.EventData, run_id: str, *values: Any) -> str:
+        return show(run_id, *values, first=max(0, int(event.first)))
+
+    def follow_link(event: gr.EventData) -> tuple[Any, ...]:
+        return [_choice(*pair) for pair in event.levels], gr.Tabs(selected=tab.id), tab.id
+
+    view.on_open(offer_levels, [levels])
+    view.keep_current(tab, offer_verdicts, [measure], [verdict], live=False)
+    view.keep_current(tab, show, filters, [listed], live=False)
+    listed.click(turn, [view.run_id, *filters], listed, **QUIET)
+    view.links.select(follow_link, None, [levels, tabs, view.open_tab], **QUIET)
+
+
+def _choice(factor: str, level: object) -> str:
+    return json.dumps([factor, str(level)])
+
+
+def _card(entry: Entry, record: RunRecord, measure: str, payloads: Payloads) -> Card:
+    trial, transcript = entry.outcome.trial, entry.outcome.transcript
+    varied = {k: v for k, v in trial.factors.items() if k != "model" or len(record.subjects) > 1}
+    place = where(varied | ({"item": trial.item} if len(record.study.items) > 1 else {}))
+    verdict = verdict_word(entry, measure)
+    if transcript is None:
+        return Card(entry, str(entry.outcome.error), place, verdict, "")
+    calls = ", ".join(f"{call.name}(…)" for call in transcript.tool_calls)
+    gist = transcript.reply.text.strip() or calls or transcript.user_prompt
+    sent = payloads.of(entry.outcome)
+    return Card(entry, gist, place, verdict, json.dumps(sent, indent=2, ensure_ascii=False))

@@ -1,0 +1,84 @@
+"""What the Results page's tabs share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import gradio as gr
+
+from console.web.lab import Lab
+from console.web.parts import QUIET, dark_mode, handler, hidden
+from experiments.runs.readings import stored_result
+from experiments.runs.result import Reading, Result
+
+FIRST_TAB = "Charts"
+_LARGE = 5000
+"""Trials past which a finished run opens on its stored result, and is read only on demand."""
+_FOLLOW_LINKS = """
+window.addEventListener('hashchange', () => {
+  if (!location.hash.startsWith('#trials?')) return;
+  const levels = [...new URLSearchParams(location.hash.slice('#trials?'.length))];
+  history.replaceState(null, '', location.search);
+  trigger('select', {levels});
+});
+"""
+
+
+@dataclass(frozen=True)
+class View:
+    lab: Lab
+    run_id: gr.Textbox = field(default_factory=hidden)
+    stamp: gr.Textbox = field(default_factory=hidden)
+    """Changes whenever the result does."""
+    open_tab: gr.Textbox = field(default_factory=lambda: hidden(FIRST_TAB))
+    dark: gr.Checkbox = field(default_factory=dark_mode)
+    links: gr.HTML = field(
+        default_factory=lambda: gr.HTML(js_on_load=_FOLLOW_LINKS, elem_id="links")
+    )
+    """Fires `select`, with `levels`, when a link to `#trials?FACTOR=LEVEL` is followed."""
+
+    def reading(self, run_id: str) -> Reading:
+        return self.lab.readings.get(self.lab.find(run_id))
+
+    def result(self, run_id: str) -> Result:
+        run = self.lab.find(run_id)
+        record = run.record()
+        stored = stored_result(run, record) if record.counts.planned > _LARGE else None
+        return stored or self.reading(run_id).result
+
+    def tab(self, title: str) -> gr.Tab:
+        tab = gr.Tab(title, id=title)
+        tab.select(None, None, self.open_tab, js=f"() => '{title}'")
+        return tab
+
+    def on_open(self, show: Callable[[str], Any], outputs: Sequence[Any]) -> None:
+        """Calls `show(run_id)` once, when the page has found its run."""
+        self.run_id.change(handler(show), self.run_id, outputs, **QUIET)
+
+    def keep_current(
+        self,
+        tab: gr.Tab,
+        show: Callable[..., Any],
+        inputs: Sequence[Any],
+        outputs: Sequence[Any],
+        *,
+        live: bool = True,
+    ) -> None:
+        """Calls `show(run_id, *inputs)` while a tab is open, and does no work for a closed one.
+
+        It is called when the tab opens, when an input changes and, if `live`, as the run goes on.
+        """
+
+        @handler
+        def when_open(open_tab: str, run_id: str, *values: Any) -> Any:
+            return show(run_id, *values) if run_id and open_tab == tab.id else gr.skip()
+
+        watched = [self.open_tab, self.stamp if live else self.run_id, *inputs]
+        gr.on(
+            [component.change for component in watched],
+            when_open,
+            [self.open_tab, self.run_id, *inputs],
+            outputs,
+            trigger_mode="always_last",
+            **QUIET,
+        )

@@ -1,0 +1,26 @@
+"""What the buttons beside a run do. Only the owner's app has these handlers."""
+
+import gradio as gr
+
+from console.web.lab import Lab
+from experiments.errors import EthogramError
+from experiments.runs import runner
+
+
+def act(lab: Lab, event: gr.EventData) -> None:
+    action, target = event.action, event.id
+    if action == "dismiss":
+        lab.queue.dismiss(target)
+        return
+    run = lab.find(target)
+    task = lab.queue.latest_for(run.id)
+    if action == "cancel":
+        if task:
+            task.cancel()
+        run.cancel()
+    elif action == "resume":
+        lab.queue.add(f"Resume {run.id}", lambda watcher: runner.resume(run, watcher), run.id)
+    elif action == "delete":
+        if task and task.is_pending:
+            raise EthogramError("Cancel this run before deleting it.")
+        run.delete()

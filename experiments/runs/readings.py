@@ -1,0 +1,56 @@
+"""Keeps the last few runs that were read, for a front end that asks again and again."""
+
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from experiments.runs.record import RunRecord
+from experiments.runs.result import Reading, Result, read_run
+from experiments.runs.run import Run
+
+_KEPT = 4
+_REST_FACTOR = 3
+"""A run under way is read again only after this many times as long as reading it took."""
+
+
+@dataclass(frozen=True)
+class _Kept:
+    reading: Reading
+    stamp: object
+    rested: float
+
+
+class Readings:
+    def __init__(self) -> None:
+        self._kept: dict[Path, _Kept] = {}
+        self._lock = threading.Lock()
+
+    def get(self, run: Run) -> Reading:
+        with self._lock:
+            status, began = run.status(), time.monotonic()
+            stamp = status, _changed(run, "run.json"), _changed(run, "*.jsonl")
+            kept = self._kept.pop(run.path, None)
+            resting = (
+                kept and status == kept.reading.result.status == "running" and began < kept.rested
+            )
+            if not kept or not (kept.stamp == stamp or resting):
+                reading, ended = read_run(run), time.monotonic()
+                kept = _Kept(reading, stamp, ended + _REST_FACTOR * (ended - began))
+            self._kept = dict([*self._kept.items(), (run.path, kept)][-_KEPT:])
+            return kept.reading
+
+
+def stored_result(run: Run, record: RunRecord) -> Result | None:
+    """The common part of `result.json`, if it is as reading the journal would give it now."""
+    is_current = record.ethogram_version == version("ethogram") and record.status == "complete"
+    with suppress(OSError, ValueError):
+        if is_current and _changed(run, "result.json") >= _changed(run, "trials.jsonl"):
+            return Result.model_validate_json((run.path / "result.json").read_bytes())
+    return None
+
+
+def _changed(run: Run, pattern: str) -> int:
+    return max((path.stat().st_mtime_ns for path in run.path.glob(pattern)), default=0)

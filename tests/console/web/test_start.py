@@ -1,0 +1,43 @@
+import threading
+
+from playwright.sync_api import expect
+
+from experiments.runs.listing import list_runs
+from experiments.runs.run import Run
+from tests.support.browser import choose, is_drawn
+from tests.support.scripted import coin
+
+
+def test_a_study_starts_on_the_real_model_and_its_chart_is_drawn(model_path, page):
+    page.goto("/")
+    expect(page.get_by_label("Study", exact=True)).to_have_value("first-look")
+    choose(page, "Model", "smollm2-135m")
+    for label, value in {"Repeats": "10", "Seed": "5", "Temperature": "0.5"}.items():
+        page.get_by_label(label).fill(value)
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator("#result-heading")).to_contain_text("30 of 30 trials")
+    expect(page.locator("#result-heading .pill")).to_have_text("complete")
+    assert is_drawn(page, "rates")
+    study = Run.find(list_runs()[0].run_id).record().study
+    assert (study.models, study.seed, study.sampling.temperature) == (("smollm2-135m",), 5, 0.5)
+    assert list_runs()[0].run_id in page.url
+
+
+def test_a_run_goes_on_when_its_tab_closes_and_is_found_again(scripted, page):
+    go_on = threading.Event()
+    model = scripted(
+        lambda call: (len(model.calls) <= 16 or go_on.wait(120)) and coin(call), lanes=1
+    )
+    page.goto("/")
+    expect(page.get_by_label("Study", exact=True)).to_have_value("first-look")
+    choose(page, "Model", "target")
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator("#result-heading")).to_contain_text("16 of 300 trials")
+    assert is_drawn(page, "rates")
+    later = page.context.new_page()
+    page.close()
+    go_on.set()
+    later.goto("/runs")
+    expect(later.locator("#runs")).to_contain_text("300 of 300 trials")
+    later.get_by_role("link", name="first-look").click()
+    expect(later.locator(".claim")).to_contain_text("95% interval")
