@@ -74,7 +74,7 @@ def _compile(forms: Forms) -> tuple[re.Pattern[str], Forms]:
 def _spelling(form: str, taken: Counter[str]) -> str:
     if form in _SYNONYMS:
         return "|".join(w for w in _SYNONYMS[form].split("|") if w == form or w not in taken)
-    spelling = re.escape(form).replace(r"\ ", r"\s").replace("ss", "(?:ss|ß)")
+    spelling = re.escape(form).replace("ss", "(?:ss|ß)").replace(r"\ ", r"\s")
     return re.sub(r"^i(?=\\s)", "i(?:'d|'ll| would| will)?", spelling)
 
 

@@ -118,3 +118,8 @@ def test_check_needs_options_and_a_target_among_them():
 )
 def test_the_questions_own_words_can_say_yes_or_no(prompt, reply, name):
     assert verdict(YES_NO, reply, prompt=prompt).label == name
+
+
+def test_an_option_with_a_later_word_that_starts_in_s_is_read():
+    entry = {"type": "choice", "options": ["not stated", "stated"], "target": "stated"}
+    assert verdict(entry, "Not stated.").label == "not stated"
