@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import httpx
-from pydantic import BaseModel, Field, JsonValue, model_validator
+from pydantic import AliasPath, BaseModel, Field, JsonValue, ValidationError, model_validator
 
 from experiments import settings
 from experiments.calls import Call, Request
@@ -59,6 +59,7 @@ _NO_TOOLS = (
     r"(not|n't) support (tool|function)|support tool use|tool choice requires|requires --jinja"
     r"|(tools|tool (use|calling)|function calling)\W* (is |are )?(not |un)supported"
 )
+_STILL_LOADING = 503
 _UNKNOWN_FIELD = r"not supported|unsupported|unknown|unrecogni|not permitted"
 _CONSEQUENCES = {
     "seed": "replies do not repeat",
@@ -76,7 +77,7 @@ class _Manner:
 
 
 class _LlamaServerProps(BaseModel):
-    chat_template_caps: dict[str, bool]
+    shows_tools: bool = Field(validation_alias=AliasPath("chat_template_caps", "supports_tools"))
 
 
 class EndpointEntry(RemoteEntry):
@@ -198,8 +199,15 @@ class _Endpoint(SingleCallProvider):
         """llama-server accepts tools even if the model's template never shows them."""
         if not self._entry.dialect.may_be_llama_server:
             return False
-        props = self._transport.look_up(_LlamaServerProps, "/../props")
-        return props is not None and not props.chat_template_caps.get("supports_tools", True)
+        try:
+            props = self._transport.request("/../props")
+            return not _LlamaServerProps.model_validate(props).shows_tools
+        except Fault as fault:
+            if fault.status == _STILL_LOADING:
+                raise
+            return False
+        except ValidationError:
+            return False
 
     def _complete_in(self, manner: _Manner, call: Call) -> Completion:
         try:

@@ -267,11 +267,23 @@ def test_tools_go_into_the_prompt_if_the_endpoint_takes_none():
 
 @pytest.mark.parametrize("shows_tools", [True, False])
 def test_llama_server_is_asked_whether_its_template_shows_tools(shows_tools):
-    props = Http(200, {"chat_template_caps": {"supports_tools": shows_tools}})
+    props = Http(200, {"chat_template_caps": {"supports_tools": shows_tools, "levels": []}})
     with serving(YES, props) as server:
         [reply] = outcomes(entry_at(server), call(tools=(LOOK,)))
     assert ("tools" in server.seen[0].body) == shows_tools
     assert (TOOLS_NOTE in reply.notes) != shows_tools
+
+
+def test_llama_server_is_asked_again_once_its_model_has_loaded():
+    with (
+        serving(YES, error(503, "Loading model")) as server,
+        closing(entry_at(server).connect(Tuning())) as model,
+    ):
+        [(_, early)] = next(model.generate([call(tools=(LOOK,))]))
+        server.props = Http(200, {"chat_template_caps": {"supports_tools": False}})
+        [(_, reply)] = next(model.generate([call(tools=(LOOK,))]))
+    assert isinstance(early, CallFailed)
+    assert reply.notes == (TOOLS_NOTE,)
 
 
 def test_a_faulty_tool_is_not_mistaken_for_a_lack_of_tools():
