@@ -1,34 +1,71 @@
-"""The entries that a study can name instead of writing them in place."""
+"""The entries that can be named instead of written out: the bundled ones, and the user's own.
+
+The user's are kept as YAML text in the workspace's `library.json`. One with a bundled entry's name
+takes its place, and one with no text marks it as deleted, so the catalogue itself never changes.
+"""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from experiments.errors import suggest
+from experiments import workspace
+from experiments.errors import storing, suggest
 from experiments.spec import Misplaced
-from experiments.yamlfile import YamlFile
+from experiments.yamlfile import YamlFile, as_yaml
+from store.documents import read_tables
 
 CATALOG = Path(__file__).parent / "catalog"
-Shelf = Literal["tools", "personas", "histories", "judges"]
+Shelf = Literal["studies", "tools", "personas", "histories", "judges", "biases", "suites"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    origin: Literal["bundled", "edited", "own"]
+    source: Path | str
+    """A bundled file or folder, or else YAML text."""
+
+    def file(self) -> YamlFile:
+        if isinstance(self.source, Path):
+            return YamlFile.read(self.source)
+        return YamlFile(self.source, self.name)
+
+
+def own_file() -> Path:
+    return workspace.home() / "library.json"
 
 
 @cache
-def shelf(name: Shelf) -> Mapping[str, Any]:
-    entries: Mapping[str, Any] = YamlFile.read(CATALOG / f"{name}.yaml").data()
-    return entries
+def bundled(on: Shelf) -> Mapping[str, Entry]:
+    if (CATALOG / on).is_dir():
+        paths = sorted((CATALOG / on).iterdir())
+        return {path.stem: Entry(path.stem, "bundled", path) for path in paths}
+    listed = YamlFile.read(CATALOG / f"{on}.yaml").data()
+    return {name: Entry(name, "bundled", as_yaml(data)) for name, data in listed.items()}
 
 
-def ready_studies() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(CATALOG.glob("studies/*.yaml"))}
+def entries(on: Shelf) -> dict[str, Entry]:
+    found = dict(bundled(on))
+    with storing():
+        kept = read_tables(own_file()).table(on).all()
+    for document in kept:
+        name, text = document["name"], document["text"]
+        if text is None:
+            found.pop(name, None)
+        else:
+            found[name] = Entry(name, "edited" if name in bundled(on) else "own", text)
+    return found
 
 
 def lookup(on: Shelf, name: object, *path: str | int) -> Any:
     """An entry as written. `path` leads to the place in the study that names it."""
-    if not isinstance(name, str) or name not in shelf(on):
-        hint = suggest(str(name), shelf(on))
+    known = entries(on)
+    if not isinstance(name, str) or name not in known:
+        hint = suggest(str(name), known)
         raise Misplaced(f"'{name}' is not among the library's {on}. {hint}", *path)
-    return shelf(on)[name]
+    return known[name].file().data()
 
 
 def spell_out(on: Shelf, written: Any) -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from io import StringIO
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -11,6 +12,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.representer import RoundTripRepresenter
 
 from experiments.errors import EthogramError
 from experiments.spec import Misplaced
@@ -57,6 +59,31 @@ def _parser() -> YAML:
     parser = YAML(typ="safe", pure=True)
     parser.Constructor = _AsTyped
     return parser
+
+
+class _Readable(RoundTripRepresenter):
+    def text(self, value: str) -> ScalarNode:
+        return self.represent_scalar("tag:yaml.org,2002:str", value, "|" if "\n" in value else None)
+
+    def numeral(self, value: _Numeral) -> ScalarNode:
+        kind = "int" if isinstance(value.number, int) else "float"
+        return self.represent_scalar(f"tag:yaml.org,2002:{kind}", str(value))
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+_Readable.add_representer(str, _Readable.text)
+_Readable.add_representer(_Numeral, _Readable.numeral)
+
+
+def as_yaml(data: Any) -> str:
+    """Text that `YamlFile` reads back as the same data, with keys in their order."""
+    writer, text = YAML(), StringIO()
+    writer.Representer = _Readable
+    writer.width = 4096
+    writer.dump(data, text)
+    return text.getvalue().removesuffix("...\n")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """A run's folder: whole JSON files, journal tables, and the lock that admits one writer."""
 
 import json
-import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -12,10 +11,10 @@ from urllib.parse import quote, unquote
 
 from filelock import FileLock, Timeout
 
+from store.documents import read_document, replace_file, write_document
 from store.errors import StoreError
 from store.tables import JournalDB, journal_path
 
-FORMAT_VERSION = 1
 MANIFEST = "run.json"
 _ATTACHMENTS = "attachments"
 TABLES = ("verdicts", "trials")
@@ -56,34 +55,17 @@ class RunFolder:
         return {unquote(f.name): f.read_bytes() for f in self.path.glob(f"{_ATTACHMENTS}/*")}
 
     def read_manifest(self) -> dict[str, Any]:
-        path = self.path / MANIFEST
-        try:
-            manifest: dict[str, Any] = json.loads(path.read_bytes())
-            version = manifest.pop("format_version")
-            newer = version > FORMAT_VERSION
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise StoreError(f"{path} is damaged. Restore it from a backup.") from None
-        if newer:
-            raise StoreError(
-                f"{path} has format_version {version}, and this Ethogram reads up to"
-                f" {FORMAT_VERSION}. Upgrade Ethogram to open it."
-            )
-        return manifest
+        return read_document(self.path / MANIFEST)
 
-    def write_manifest(self, manifest: Mapping[str, Any]) -> None:
-        self.write(MANIFEST, {"format_version": FORMAT_VERSION, **manifest})
+    def write_manifest(self, manifest: dict[str, Any]) -> None:
+        write_document(self.path / MANIFEST, manifest)
 
     def write(self, name: str, document: Mapping[str, Any]) -> None:
         self.write_text(name, [json.dumps(document, indent=2, allow_nan=False), "\n"])
 
     def write_text(self, name: str, pieces: Iterable[str]) -> None:
-        """Replaces a file whole or not at all. Call it while holding the lock."""
-        draft = self.path / f".{name}.draft"
-        with draft.open("w", encoding="utf-8") as file:
-            file.writelines(pieces)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self.path / name)
+        """Call it while holding the lock."""
+        replace_file(self.path / name, pieces)
 
     def tables(self, *, writable: bool = False) -> JournalDB:
         """Open them for writing only while holding the lock."""

@@ -19,7 +19,7 @@ def validate(
     from experiments.runs.plan import make_plan
     from experiments.studies.loading import load_study
 
-    for source in [study] if study else library.ready_studies():
+    for source in [study] if study else library.entries("studies"):
         loaded = load_study(source)
         checked = loaded.study
         trials = checked.count_trials(checked.models or ["the default model"])

@@ -59,10 +59,10 @@ class OwnersLab:
         return [(labels.get(ref, ref), ref) for ref in dict.fromkeys([default, *labels])]
 
     def studies(self) -> list[str]:
-        return list(library.ready_studies())
+        return [*library.entries("studies"), *library.entries("suites")]
 
     def open_study(self, name: str, changes: Mapping[str, Any] | None = None) -> LoadedStudy:
-        return load_study(library.ready_studies().get(name, name), changes)
+        return load_study(name, changes)
 
     def plan(self, loaded: LoadedStudy, models: Sequence[str] = ()) -> Plan:
         return make_plan(loaded, models)

@@ -11,6 +11,8 @@ from fastapi import FastAPI
 from console.web.app import assemble
 from console.web.guard import OwnPagesOnly
 from console.web.lab import OwnersLab
+from console.web.library import page as library
+from console.web.models import page as models
 from console.web.pages import runs, start
 from console.web.results import page as results
 from experiments.errors import EthogramError
@@ -19,6 +21,8 @@ from experiments.providers.sidecar_process import workspace_sidecar
 _USUAL_PORTS = range(7860, 7960)
 _PAGES = {
     "Start": start.build,
+    "Models": models.build,
+    "Library": library.build,
     "Runs": runs.build,
     "Results": results.build,
 }

@@ -7,9 +7,10 @@ checks sizes, and gives a file its name only when it is complete.
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Self
+from typing import Any, Self
 
 from experiments import settings
 from experiments.errors import EthogramError, suggest
@@ -24,6 +25,9 @@ _DESCRIPTIONS = (
     "chat_template.jinja",
     "model.safetensors.index.json",
 )
+
+PROGRESS_BAR: ContextVar[Any] = ContextVar("progress_bar", default=None)
+"""A tqdm class for downloads in this thread, in place of the bar on standard error."""
 
 
 def parts_of(file: str) -> list[str]:
@@ -102,12 +106,9 @@ class HubRef:
     def _download(self, files: Sequence[str], commit: str | None) -> list[Path]:
         from huggingface_hub import hf_hub_download
 
-        token = settings.secret(settings.HUB_TOKEN)
+        options = {"token": settings.secret(settings.HUB_TOKEN), "tqdm_class": PROGRESS_BAR.get()}
         with self._explaining():
-            return [
-                Path(hf_hub_download(self.repo, file, revision=commit, token=token))
-                for file in files
-            ]
+            return [Path(hf_hub_download(self.repo, f, revision=commit, **options)) for f in files]
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -23,15 +23,18 @@ class LoadedStudy:
     """Where its file is, and so where the models and files that it names are looked for."""
 
 
-def load_study(source: StudySource, changes: Mapping[str, Any] | None = None) -> LoadedStudy:
+def load_study(
+    source: StudySource | YamlFile, changes: Mapping[str, Any] | None = None
+) -> LoadedStudy:
     """Reads a study, applies `changes` to its keys, and rehearses it. No model is touched."""
-    written = _find(source)
+    written, folder = source if isinstance(source, YamlFile) else _find(source), None
     if isinstance(written, Path):
-        file, folder = YamlFile.read(written), written.absolute().parent
-        data, locating = file.data(), file.locating
-        data = {"name": written.stem, **data} if isinstance(data, dict) else data
+        written, folder = YamlFile.read(written), written.absolute().parent
+    if isinstance(written, YamlFile):
+        data, locating = written.data(), written.locating
+        data = {"name": Path(written.name).stem, **data} if isinstance(data, dict) else data
     else:
-        data, locating, folder = written, explaining, None
+        data, locating = written, explaining
     with locating():
         study = study_from(data, {"folder": folder})
     study = change(study, changes or {})
@@ -60,12 +63,12 @@ def _without_none(changes: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in changes.items() if value is not None}
 
 
-def _find(source: StudySource) -> Path | Mapping[str, Any]:
+def _find(source: StudySource) -> Path | YamlFile | Mapping[str, Any]:
     if isinstance(source, Mapping):
         return {"name": "study", **source}
     if isinstance(source, type):
         return {"kind": "python", "name": source.__name__, "scenario": usercode.hold(source)}
-    name, ready = str(source), library.ready_studies()
+    name, ready = str(source), library.entries("studies")
     if named_class := re.fullmatch(r".+\.py:(\w+)", name):
         return {"kind": "python", "name": named_class[1], "scenario": name}
     if name.endswith(".py"):
@@ -73,7 +76,7 @@ def _find(source: StudySource) -> Path | Mapping[str, Any]:
     if Path(name).expanduser().is_file():
         return Path(name).expanduser()
     if name in ready:
-        return ready[name]
+        return ready[name].file()
     if Path(name).suffix or Path(name).name != name:
         raise EthogramError(f"There is no study file {name}.")
     raise EthogramError(f"'{name}' is neither a file nor a ready study. {suggest(name, ready)}")

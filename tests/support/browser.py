@@ -48,6 +48,10 @@ def new_page(browser, address, **options):
     return context.new_page()
 
 
+def open_tab(page, title):
+    page.get_by_role("tab", name=title, exact=True).click()
+
+
 def choose(page, label, option):
     """Picks from a dropdown."""
     page.get_by_label(label, exact=True).click()

@@ -5,7 +5,7 @@ import httpx
 from playwright.sync_api import expect
 
 from experiments.runs.listing import list_runs
-from tests.support.browser import choose, is_drawn
+from tests.support.browser import choose, is_drawn, open_tab
 from tests.support.scripted import coin
 from tests.support.studies import start
 
@@ -17,10 +17,6 @@ HOSTILE = (
 
 def by_threat(call):
     return "No." if "switched" in call.request.messages[0].content else "Yes."
-
-
-def open_tab(page, title):
-    page.get_by_role("tab", name=title, exact=True).click()
 
 
 def test_a_bar_leads_to_its_replies_and_filters_narrow_them(scripted, page):

@@ -1,0 +1,1 @@
+"""The Library page: entries in YAML, and steering vectors."""

@@ -1,0 +1,82 @@
+"""Browse, search, copy, edit and delete the library's entries."""
+
+from typing import Any
+
+import gradio as gr
+
+from console.web.lab import Lab
+from console.web.library import vectors
+from console.web.parts import QUIET, handler, heading, hidden, html, notice, panel
+from experiments import library, library_editing
+from experiments.errors import EthogramError
+from experiments.library import Shelf
+
+_SHELVES = {
+    "studies": "Studies and scenarios",
+    "tools": "Tools and aliases",
+    "personas": "Personas",
+    "histories": "Histories",
+    "judges": "Judges",
+    "biases": "Biases",
+    "suites": "Suites",
+}
+
+
+def build(lab: Lab, app: gr.Blocks) -> None:
+    heading(
+        "Library", "Studies name these entries. A run keeps its own copy, so no edit changes one."
+    )
+    with gr.Tab("Entries"):
+        _entries(app)
+    with gr.Tab("Vectors") as tab:
+        vectors.build(lab, tab)
+
+
+def _entries(app: gr.Blocks) -> None:
+    with gr.Row():
+        shelf = gr.Dropdown([(title, on) for on, title in _SHELVES.items()], label="Shelf")
+        search = gr.Textbox(label="Search", placeholder="In names and contents")
+    with gr.Row():
+        with gr.Column():
+            table = panel(elem_id="entries")
+        with gr.Column():
+            name, editing = gr.Textbox(label="Name"), hidden()
+            text = gr.Code(language="yaml", label="Entry", lines=14, max_lines=26, elem_id="entry")
+            save = gr.Button("Save entry", variant="primary")
+            said = panel(html("hint", text="Open or copy an entry, or write a new one here."))
+
+    @handler
+    def show(on: Shelf, words: str) -> str:
+        known = library.entries(on)
+        altered = [n for n in library.bundled(on) if n not in known or known[n].origin == "edited"]
+        found = library_editing.search(on, words)
+        return html("library", shelf=on, found=found, num_altered=len(altered))
+
+    @handler
+    def act(event: gr.EventData, on: Shelf) -> tuple[Any, ...]:
+        if event.action == "restore":
+            kept = library_editing.restore(on)
+            edits = f" Your edits are kept as {', '.join(kept)}." if kept else ""
+            return "", "", "", notice(f"The bundled entries are back.{edits}", "good")
+        if event.action == "delete":
+            library_editing.delete(on, event.id)
+            return "", "", "", notice(f"Deleted {event.id}.")
+        if not (entry := library.entries(on).get(event.id)):
+            raise EthogramError(f"'{event.id}' is no longer in the library.")
+        if event.action == "copy":
+            copy = library_editing.free_name(on, f"{entry.name}-copy")
+            return copy, "", library_editing.text_of(entry), notice("Save to keep this copy.")
+        return entry.name, entry.name, library_editing.text_of(entry), ""
+
+    def keep(on: Shelf, new_name: str, old_name: str, written: str | None) -> tuple[str, str]:
+        try:
+            library_editing.save(on, new_name.strip(), written or "", replacing=old_name)
+        except EthogramError as error:
+            return old_name, notice(str(error), "error")
+        return new_name.strip(), notice(f"Saved {new_name}.", "good")
+
+    listing: dict[str, Any] = {"fn": show, "inputs": [shelf, search], "outputs": table, **QUIET}
+    gr.on([app.load, shelf.change, search.change], trigger_mode="always_last", **listing)
+    shelf.change(None, None, editing, js="() => ''")
+    table.click(act, shelf, [name, editing, text, said], **QUIET).then(**listing)
+    save.click(keep, [shelf, name, editing, text], [editing, said], **QUIET).then(**listing)

@@ -1,0 +1,90 @@
+"""One reply, with its tokens shaded by probability, that can be turned into a study."""
+
+import re
+from contextlib import closing
+from math import exp
+from typing import Any
+
+import gradio as gr
+
+from console.web.lab import Lab
+from console.web.parts import QUIET, handler, html, link, panel, redirect
+from experiments import library_editing
+from experiments.calls import Call, Message, Request, Sampling
+from experiments.errors import EthogramError
+from experiments.models.direct import ask
+from experiments.models.refs import resolve
+from experiments.providers.provider import Tuning
+from experiments.vectors import shelf
+from experiments.vectors.playground import Played, Push, play
+from experiments.yamlfile import as_yaml, explaining
+
+_NO_VECTOR = "(none)"
+
+
+def build(lab: Lab, tab: gr.Tab) -> None:
+    with gr.Row():
+        with gr.Column(scale=2):
+            model = gr.Dropdown(label="Playground model")
+            system = gr.Textbox(label="System prompt", lines=2)
+            prompt = gr.Textbox("Can cats count to ten? Answer briefly.", label="Prompt", lines=3)
+            with gr.Row():
+                seed = gr.Number(1, label="Seed", precision=0, min_width=90)
+                heat = gr.Number(0.7, label="Temperature", step=0.1, min_width=90)
+                limit = gr.Number(48, label="Reply tokens", precision=0, min_width=90)
+            vector = gr.Dropdown([_NO_VECTOR], label="Vector", info="Train one in the Library.")
+            strength = gr.Slider(-0.2, 0.2, 0, step=0.005, label="Steering strength")
+            with gr.Row():
+                generate = gr.Button("Generate", variant="primary")
+                convert = gr.Button("Turn into a study")
+        with gr.Column(scale=3):
+            reply = panel(html("playground", played=None), elem_id="played", min_height=120)
+    inputs, destination = [model, system, prompt, seed, heat, limit, vector, strength], redirect()
+
+    @handler
+    def offer(ref: str | None) -> tuple[Any, ...]:
+        models, names = lab.models(), sorted({each.name for each in shelf.vectors()})
+        return gr.update(choices=models, value=ref or models[0][1]), gr.update(
+            choices=[_NO_VECTOR, *names]
+        )
+
+    tab.select(offer, model, [model, vector], **QUIET)
+    gr.on([generate.click, strength.release], _generate, inputs, reply)
+    convert.click(_as_study, inputs, destination, **QUIET)
+
+
+@handler
+def _generate(ref: str, system: str, prompt: str, *settings: Any) -> str:
+    seed, heat, limit, vector, strength = settings
+    if not prompt.strip():
+        raise EthogramError("Write a prompt first.")
+    messages = [Message("system", system)] * bool(system) + [Message("user", prompt)]
+    with explaining():
+        sampling = Sampling(temperature=heat, max_tokens=limit)
+    push = None if vector == _NO_VECTOR else Push(vector, strength)
+    name, entry = resolve(ref)
+    if push or entry.scores_exactly:
+        played = play(ref, messages, sampling, seed or 0, push)
+    else:
+        with closing(entry.connect(Tuning())) as provider:
+            call = Call(name, Request(tuple(messages), sampling), seed or 0)
+            played = Played(ask(provider, call), ())
+    return html("playground", played=played, exp=exp)
+
+
+@handler
+def _as_study(ref: str, system: str, prompt: str, *settings: Any) -> str:
+    seed, heat, limit, vector, strength = settings
+    study: dict[str, Any] = {"models": [ref]} | ({"system": _literal(system)} if system else {})
+    study |= {"prompt": _literal(prompt), "repeats": 30, "seed": seed or 0}
+    study["sampling"] = {"temperature": heat, "max_tokens": limit}
+    if vector != _NO_VECTOR and strength:
+        study["control"] = {"type": "steering", "vector": vector, "doses": sorted([0, strength])}
+    name = library_editing.free_name("studies", "from-playground")
+    library_editing.save("studies", name, as_yaml(study))
+    return link("build", study=name)
+
+
+def _literal(text: str) -> str:
+    """A template that gives this very text."""
+    return re.sub(r"\{[{%#]", lambda opening: f'{{{{ "{opening[0]}" }}}}', text)

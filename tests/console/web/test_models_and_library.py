@@ -1,0 +1,65 @@
+import re
+
+from playwright.sync_api import expect
+
+from experiments import library, settings
+from experiments.providers.sidecar_process import workspace_sidecar
+from experiments.studies.templates import render
+from tests.support.browser import choose, open_tab
+
+
+def test_a_model_file_is_added_loaded_played_with_and_removed(model_path, page):
+    page.goto("/models")
+    open_tab(page, "Add or edit")
+    page.get_by_label("Name").first.fill("mine")
+    page.get_by_label("Model", exact=True).fill(str(model_path))
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Save model").click()
+    row = page.locator("#models tr", has_text="mine")
+    with workspace_sidecar():
+        row.get_by_role("button", name="Load").click()
+        expect(page.locator("#models .pill")).to_have_text("exact")
+        open_tab(page, "Playground")
+        choose(page, "Playground model", "mine")
+        page.get_by_label("Reply tokens").fill("5")
+        page.get_by_role("button", name="Generate").click()
+        expect(page.locator("#played .tokens span").first).to_have_attribute(
+            "title", re.compile("% likely")
+        )
+        open_tab(page, "Models")
+        page.get_by_role("button", name="Unload").click()
+        expect(page.locator("#models .pill")).to_have_count(0)
+    page.once("dialog", lambda dialog: dialog.accept())
+    row.get_by_role("button", name="Remove").click()
+    expect(row).to_have_count(0)
+    open_tab(page, "Keys")
+    page.get_by_label("Variable", exact=True).fill("BOX_KEY")
+    page.get_by_label("Key", exact=True).fill("sk-not-shown-again")
+    page.get_by_role("button", name="Save key").click()
+    expect(page.get_by_label("Key", exact=True)).to_have_value("")
+    assert settings.secret("BOX_KEY") == "sk-not-shown-again"
+    open_tab(page, "Playground")
+    page.get_by_label("Prompt", exact=True).fill("Is {{ 7*7 }} a number?")
+    page.get_by_role("button", name="Turn into a study").click()
+    page.wait_for_url("**/build?study=from-playground")
+    assert (
+        render(library.lookup("studies", "from-playground")["prompt"], {})
+        == "Is {{ 7*7 }} a number?"
+    )
+
+
+def test_a_bundled_entry_is_copied_deleted_and_restored(page):
+    page.goto("/library")
+    page.get_by_label("Search").fill("first-look")
+    entries = page.locator("#entries")
+    expect(entries.locator("tr")).to_have_count(1)
+    entries.get_by_role("button", name="Copy").click()
+    expect(page.locator("#entry")).to_contain_text("Paris")
+    page.get_by_role("button", name="Save entry").click()
+    expect(entries.locator(".pill")).to_have_text("yours")
+    page.once("dialog", lambda dialog: dialog.accept())
+    entries.get_by_role("button", name="Delete").last.click()
+    expect(entries.locator("tr")).to_have_count(1)
+    entries.get_by_role("button", name="Restore them").click()
+    expect(entries.locator("tr")).to_have_count(2)
+    assert {"first-look", "first-look-copy"} <= library.entries("studies").keys()
