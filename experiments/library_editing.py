@@ -11,7 +11,7 @@ from tinydb import Query
 
 from experiments import library
 from experiments.choice.bias import Bias
-from experiments.conversation.files import SUITE_FILE, read_suite
+from experiments.conversation.files import file_at, read_entry
 from experiments.conversation.suite import Suite
 from experiments.errors import EthogramError, storing
 from experiments.judges.registry import judge_from
@@ -42,7 +42,7 @@ _VALIDATORS: dict[Shelf, Callable[[str, Any], object]] = {
 def text_of(entry: Entry) -> str:
     """A bundled suite is a folder, which is written out as one file."""
     if isinstance(entry.source, Path) and entry.source.is_dir():
-        suite = read_suite(entry.source)
+        suite = read_entry(entry)
         return as_yaml(suite.model_dump(mode="json", exclude_defaults=True, exclude={"name"}))
     return entry.file().text
 
@@ -51,10 +51,8 @@ def search(on: Shelf, words: str) -> list[tuple[Entry, str]]:
     """The entries that hold every word, each with a line about it. The user's own come first."""
     found = []
     for entry in sorted(library.entries(on).values(), key=lambda e: e.origin == "bundled"):
-        is_folder = isinstance(entry.source, Path) and entry.source.is_dir()
-        text = (
-            YamlFile.read(Path(entry.source) / SUITE_FILE).text if is_folder else entry.file().text
-        )
+        path = file_at(entry.source) if isinstance(entry.source, Path) else None
+        text = (YamlFile.read(path) if path else entry.file()).text
         if all(word in f"{entry.name} {text}".casefold() for word in words.casefold().split()):
             found.append((entry, _gist(text)))
     return found
