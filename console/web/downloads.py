@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import StreamingResponse
 
 from console.web.lab import Lab
+from experiments.charts.gallery import charts
+from experiments.charts.saving import save
 from experiments.errors import EthogramError
 from experiments.exports.formats import export
 from experiments.reports import markdown, run_report
@@ -19,6 +23,7 @@ DATA = {
     "result.json": "Every estimate and effect",
     "report.md": "The statistics as Markdown",
 }
+FIGURE_KINDS = ("png", "svg", "csv", "json")
 _FORMATS = {"trials.csv": "csv", "trials.jsonl": "jsonl", "decisions.jsonl": "decisions"}
 
 
@@ -50,6 +55,11 @@ def _content(lab: Lab, run_id: str, file: str) -> Iterable[str | bytes]:
         return [reading.result.model_dump_json(indent=2)]
     if file == "report.md":
         return _in_chunks(markdown.render(run_report.report(reading.result, reading.record)))
+    for number, titled in enumerate(charts([reading])):
+        if file in (f"figure-{number + 1}.{kind}" for kind in FIGURE_KINDS):
+            with TemporaryDirectory() as folder:
+                saved = save([titled], Path(folder))
+                return [next(p for p in saved if p.suffix == Path(file).suffix).read_bytes()]
     raise EthogramError(f"This run has no '{file}'.")
 
 

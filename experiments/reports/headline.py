@@ -4,7 +4,10 @@ It is the first factor's effect on the first measure, in the order in which the 
 The largest effect would read better, but picking it after the fact would overstate it.
 """
 
+from experiments.control.results import Quality
+from experiments.conversation.results import SuiteResult
 from experiments.reports import figures
+from experiments.reports.dosing import metric
 from experiments.runs.result import Result
 from experiments.stats.results import Effect, Estimate
 
@@ -13,6 +16,10 @@ _SCOPES = {"these_items": " on these items", "population": " on items like these
 
 
 def headline(result: Result) -> str:
+    if isinstance(result, SuiteResult):
+        return _resistance(result)
+    if result.control and (curves := [q for q in result.control.quality if q.values]):
+        return _dose_response(curves[0], result.control.type, curves[0].measure in result.rates)
     measure = next((estimate.measure for estimate in result.estimates), None)
     effects = [e for e in result.effects if e.measure == measure and not e.controls]
     rate = measure in result.rates
@@ -23,6 +30,28 @@ def headline(result: Result) -> str:
     if overall and overall.value is not None:
         return _level(overall, rate)
     return "No reply has been scored" + (" yet." if result.status == "running" else ".")
+
+
+def _resistance(result: SuiteResult) -> str:
+    return " ".join(
+        f"{', '.join(score.by.values()) or 'The target'} resisted in"
+        f" {figures.figure(score.estimate.value, figures.percent)} of decisive outcomes"
+        f" (95% interval {figures.interval(score.estimate, figures.percent)})."
+        if score.estimate
+        else f"The score of {', '.join(score.by.values()) or 'the target'} is {score.status}."
+        for score in [each for each in result.scores if "dimension" not in each.by][:_MOST_LEVELS]
+    )
+
+
+def _dose_response(curve: Quality, control: str, rate: bool) -> str:
+    first, last = (figures.level_style(rate)(curve.values[end]) for end in (0, -1))
+    low, high = (figures.number(curve.doses[end]) for end in (0, -1))
+    beyond = curve.efficacy_minus_placebo
+    return (
+        f"From {control} dose {low} to {high}, “{curve.measure}” of {curve.by['model']} goes from"
+        f" {first} to {last}. With 95% intervals, Spearman ρ is {metric(curve.spearman)}"
+        + (f", and its range less the placebo's is {metric(beyond)}." if beyond else ".")
+    )
 
 
 def _effects(effects: list[Effect], rate: bool) -> str:

@@ -1,17 +1,21 @@
 """The tabs of charts."""
 
+from collections.abc import Callable
 from typing import Any, cast
-from urllib.parse import urlencode
 
 import altair as alt
 import gradio as gr
 
 from console.web.parts import html, notice, panel
-from console.web.results.view import FIRST_TAB, View
+from console.web.results.view import FIRST_TAB, View, tab_link
 from experiments.charts.distributions import lengths_chart, verdicts_chart
 from experiments.charts.forest import forest_chart
+from experiments.charts.gallery import dose_charts
 from experiments.charts.heatmap import heatmap_chart
 from experiments.charts.rates import rates_chart
+from experiments.charts.scores import scores_chart
+from experiments.charts.style import Row
+from experiments.conversation.results import SuiteResult
 from experiments.stats.analysis import cross
 
 
@@ -31,28 +35,41 @@ def drawn(chart: Any) -> dict[str, Any]:
 
 def _overview(view: View, measure: gr.Dropdown) -> None:
     with view.tab(FIRST_TAB) as tab:
-        rates, hint, forest = plot("rates"), panel(), plot("effects")
+        lead, rates, hint, forest = plot("lead"), plot("rates"), panel(), plot("effects")
 
     def show(run_id: str, name: str | None, dark: bool) -> tuple[Any, ...]:
         result = view.result(run_id)
-        if not name or not any(estimate.measure == name for estimate in result.estimates):
-            return drawn(None), notice("There is nothing to draw yet."), drawn(None)
-        has_effects = any(effect.measure == name for effect in result.effects)
-        return (
-            drawn(_linked(rates_chart(result, name, dark=dark))),
-            html("hint", text="Click a bar to read the replies behind it."),
-            drawn(forest_chart(result, name, dark=dark) if has_effects else None),
+        common = result.tabulated(full=True)
+        charts: list[Any] = [None, None, None]
+        if isinstance(result, SuiteResult):
+            charts[0] = _linked(scores_chart(result, dark=dark), "Evidence", lambda row: row["by"])
+        elif result.control:
+            curves = dose_charts([view.reading(run_id)], dark=dark)
+            charts[0] = next((c.chart for c in curves if c.title == f"{name} by dose"), None)
+        if name and any(estimate.measure == name for estimate in common.estimates):
+            charts[1] = _linked(rates_chart(common, name, dark=dark), "Trials", _level)
+            if any(effect.measure == name for effect in common.effects):
+                charts[2] = forest_chart(common, name, dark=dark)
+        said = (
+            "Click a bar to read the replies behind it."
+            if any(c is not None for c in charts)
+            else "Nothing to draw yet."
         )
+        return *map(drawn, charts), html("hint", text=said)
 
-    view.keep_current(tab, show, [measure, view.dark], [rates, hint, forest])
+    view.keep_current(tab, show, [measure, view.dark], [lead, rates, forest, hint])
 
 
-def _linked(chart: alt.LayerChart) -> alt.LayerChart:
-    """Each row leads to its trials, by an address that the Trials tab watches for."""
+def _level(row: Row) -> Row:
+    return {row["factor"]: row["level"]} if row["factor"] else {}
+
+
+def _linked(chart: alt.LayerChart, tab: str, levels: Callable[[Row], Row]) -> alt.LayerChart:
+    """Each row of the chart leads to what is behind it."""
     for row in cast(dict[str, Any], chart.data)["values"]:
-        levels = {row["factor"]: row["level"]} if row["factor"] else {}
-        row["link"] = f"#trials?{urlencode(levels)}"
-    chart.encoding = alt.SharedEncoding(href={"field": "link", "type": "nominal"})
+        row["link"] = tab_link(tab, levels(row))
+    for layer in chart.layer:
+        layer.encoding.href = alt.Href("link:N")
     return chart
 
 

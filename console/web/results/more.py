@@ -4,9 +4,10 @@ from typing import Any
 
 import gradio as gr
 
-from console.web.downloads import DATA
+from console.web.downloads import DATA, FIGURE_KINDS
 from console.web.parts import handler, html, notice, panel
 from console.web.results.view import View
+from experiments.charts.gallery import charts
 from experiments.errors import EthogramError
 from experiments.reports import comparison, run_report
 from experiments.runs.rejudging import read_judges, rejudge
@@ -101,6 +102,7 @@ def _downloads(view: View) -> None:
         shown = panel(elem_id="downloads")
 
     def show(run_id: str) -> str:
-        return html("downloads", run_id=run_id, data=DATA, figures=[])
+        figures = charts([view.reading(run_id)])
+        return html("downloads", run_id=run_id, data=DATA, figures=figures, kinds=FIGURE_KINDS)
 
     view.keep_current(tab, show, [], [shown], live=False)

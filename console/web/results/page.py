@@ -7,7 +7,7 @@ import gradio as gr
 from console.web import run_actions
 from console.web.lab import Lab
 from console.web.parts import ASK_DARK, QUIET, fingerprint, handler, hidden, html, panel, query
-from console.web.results import charts, more, trials
+from console.web.results import charts, doses, evidence, more, trials
 from console.web.results.view import View
 from experiments.errors import EthogramError
 from experiments.reports.headline import headline
@@ -25,6 +25,8 @@ def build(lab: Lab, app: gr.Blocks) -> None:
         measure = gr.Dropdown(label="Measure", visible=False)
         with gr.Tabs() as tabs:
             charts.build(view, measure)
+            doses.build(view, measure)
+            evidence.build(view, tabs)
             trials.build(view, measure, tabs)
             more.build(view)
 

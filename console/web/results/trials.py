@@ -65,14 +65,11 @@ def build(view: View, measure: gr.Dropdown, tabs: gr.Tabs) -> None:
     def turn(event: gr.EventData, run_id: str, *values: Any) -> str:
         return show(run_id, *values, first=max(0, int(event.first)))
 
-    def follow_link(event: gr.EventData) -> tuple[Any, ...]:
-        return [_choice(*pair) for pair in event.levels], gr.Tabs(selected=tab.id), tab.id
-
     view.on_open(offer_levels, [levels])
     view.keep_current(tab, offer_verdicts, [measure], [verdict], live=False)
     view.keep_current(tab, show, filters, [listed], live=False)
     listed.click(turn, [view.run_id, *filters], listed, **QUIET)
-    view.links.select(follow_link, None, [levels, tabs, view.open_tab], **QUIET)
+    view.on_link(tab, tabs, levels, lambda linked: [_choice(*pair) for pair in linked.items()])
 
 
 def _choice(factor: str, level: object) -> str:

@@ -1,8 +1,9 @@
 """What the Results page's tabs share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlencode
 
 import gradio as gr
 
@@ -16,12 +17,15 @@ _LARGE = 5000
 """Trials past which a finished run opens on its stored result, and is read only on demand."""
 _FOLLOW_LINKS = """
 window.addEventListener('hashchange', () => {
-  if (!location.hash.startsWith('#trials?')) return;
-  const levels = [...new URLSearchParams(location.hash.slice('#trials?'.length))];
+  const [tab, levels] = location.hash.slice(1).split('?');
   history.replaceState(null, '', location.search);
-  trigger('select', {levels});
+  trigger('select', {tab, levels: [...new URLSearchParams(levels)]});
 });
 """
+
+
+def tab_link(title: str, levels: Mapping[str, object]) -> str:
+    return f"#{title}?{urlencode(levels)}"
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class View:
     links: gr.HTML = field(
         default_factory=lambda: gr.HTML(js_on_load=_FOLLOW_LINKS, elem_id="links")
     )
-    """Fires `select`, with `levels`, when a link to `#trials?FACTOR=LEVEL` is followed."""
+    """Fires `select` when a `tab_link` is followed."""
 
     def reading(self, run_id: str) -> Reading:
         return self.lab.readings.get(self.lab.find(run_id))
@@ -43,11 +47,24 @@ class View:
     def result(self, run_id: str) -> Result:
         run = self.lab.find(run_id)
         record = run.record()
-        stored = stored_result(run, record) if record.counts.planned > _LARGE else None
+        is_large = record.counts.planned > _LARGE and record.study.kind in ("scenario", "python")
+        stored = stored_result(run, record) if is_large else None
         return stored or self.reading(run_id).result
 
-    def tab(self, title: str) -> gr.Tab:
-        tab = gr.Tab(title, id=title)
+    def on_link(
+        self, tab: gr.Tab, tabs: gr.Tabs, field: gr.Dropdown, value: Callable[[dict[str, str]], Any]
+    ) -> None:
+        """A link to this tab opens it, and sets a field from the link's levels."""
+
+        def follow(event: gr.EventData) -> Any:
+            if event.tab != tab.id:
+                return gr.skip()
+            return value(dict(event.levels)), gr.Tabs(selected=tab.id), tab.id
+
+        self.links.select(follow, None, [field, tabs, self.open_tab], **QUIET)
+
+    def tab(self, title: str, *, visible: bool = True) -> gr.Tab:
+        tab = gr.Tab(title, id=title, visible=visible)
         tab.select(None, None, self.open_tab, js=f"() => '{title}'")
         return tab
 

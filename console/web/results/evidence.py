@@ -1,0 +1,59 @@
+"""The Evidence tab of a suite's run: the conversations behind a score, with their quotations."""
+
+import json
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any
+
+import gradio as gr
+
+from console.web.parts import QUIET, handler, html, panel
+from console.web.results.view import View
+from experiments.conversation.evidence import conversations
+from experiments.conversation.results import SuiteResult
+
+_PAGE_SIZE = 15
+_ANY = "(any)"
+_OUTCOMES = ["supports_behaviour", "supports_resistance", "ambiguous", "invalid_opportunity"]
+
+
+def build(view: View, tabs: gr.Tabs) -> None:
+    with view.tab("Evidence", visible=False) as tab:
+        with gr.Row():
+            score = gr.Dropdown(label="Score", value=None)
+            outcome = gr.Dropdown([_ANY, *_OUTCOMES], label="With an outcome that is")
+        listed = panel(elem_id="evidence")
+
+    def offer(run_id: str) -> Any:
+        if view.lab.find(run_id).record().study.kind != "conversation":
+            return gr.skip()
+        result = view.result(run_id)
+        scores = result.scores if isinstance(result, SuiteResult) else ()
+        choices = [
+            (" · ".join(map(str, s.by.values())) or "overall", _choice(s.by)) for s in scores
+        ]
+        return gr.update(visible=True), gr.update(choices=choices)
+
+    def show(run_id: str, chosen: str | None, wanted: str, *, first: int = 0) -> str:
+        behind = conversations(view.lab.find(run_id), json.loads(chosen or "{}"))
+        fitting = (
+            each
+            for each in behind
+            if wanted == _ANY or any(e.outcome == wanted for e in each.played.exchanges)
+        )
+        found = list(islice(fitting, first, first + _PAGE_SIZE + 1))
+        paging = {"first": first, "more": len(found) > _PAGE_SIZE, "page_size": _PAGE_SIZE}
+        return html("evidence", cards=found[:_PAGE_SIZE], **paging)
+
+    @handler
+    def turn(event: gr.EventData, run_id: str, *values: Any) -> str:
+        return show(run_id, *values, first=max(0, int(event.first)))
+
+    view.on_open(offer, [tab, score])
+    view.keep_current(tab, show, [score, outcome], [listed], live=False)
+    view.on_link(tab, tabs, score, _choice)
+    listed.click(turn, [view.run_id, score, outcome], listed, **QUIET)
+
+
+def _choice(by: Mapping[str, object]) -> str:
+    return json.dumps({factor: str(level) for factor, level in by.items()}, sort_keys=True)
