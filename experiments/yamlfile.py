@@ -20,6 +20,14 @@ from experiments.spec import Misplaced
 T = TypeVar("T")
 
 
+class Fault(EthogramError):
+    """A fault at a known key, so that a form can show its cause beside that field."""
+
+    def __init__(self, message: str, path: tuple[str | int, ...] = (), cause: str = "") -> None:
+        super().__init__(message)
+        self.path, self.cause = path, cause
+
+
 class _Numeral(str):
     """A number kept as it was typed."""
 
@@ -161,7 +169,7 @@ def explaining(place: Callable[[Sequence[str | int]], str] = lambda path: "") ->
     except ValueError as error:
         path, message = explain(error)
         keys = f"{'.'.join(map(str, path))}: " if path else ""
-        raise EthogramError(f"{place(path)}{keys}{message}") from None
+        raise Fault(f"{place(path)}{keys}{message}", path, message) from None
 
 
 def explain(error: ValueError) -> tuple[tuple[str | int, ...], str]:
