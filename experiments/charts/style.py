@@ -16,6 +16,7 @@ from experiments.stats.results import Estimate
 WIDTH = 400
 ROW_HEIGHT = 26
 LABEL_WIDTH = 220
+OKABE_ITO = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
 
 Row = Mapping[str, Any]
 

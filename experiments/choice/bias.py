@@ -9,14 +9,15 @@ from typing import Any, Self
 
 from pydantic import Field, JsonValue, ValidationInfo, model_validator
 
+from experiments import library
+from experiments.choice.answers import TWIN
 from experiments.errors import suggest
-from experiments.library import CATALOG
 from experiments.spec import Misplaced, Spec, Word
 from experiments.studies.items import Items
 from experiments.studies.templates import names_in, render
 from experiments.yamlfile import YamlFile
 
-PARADIGM, TWIN = "paradigm", "twin"
+PARADIGM = "paradigm"
 
 
 class Poles(Spec):
@@ -71,18 +72,15 @@ class Bias(Poles):
         ]
 
 
-def bundled_biases() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(CATALOG.glob("biases/*.yaml"))}
-
-
 def find_bias(written: Any, info: ValidationInfo) -> Any:
-    """Spells out a bundled bias's name, or a file's as seen from the study's folder."""
+    """Spells out the name of a bias in the library, or a file's as seen from the study's folder."""
     if not isinstance(written, str):
         return written
-    bundled = bundled_biases()
-    folder = (info.context or {}).get("folder") or Path()
-    path = bundled.get(written) or folder / Path(written).expanduser()
+    known = library.entries("biases")
+    if written in known:
+        return known[written].file().data()
+    path = ((info.context or {}).get("folder") or Path()) / Path(written).expanduser()
     if not path.is_file():
-        hint = suggest(written, bundled)
-        raise ValueError(f"'{written}' is neither a bundled bias nor a file. {hint}")
+        hint = suggest(written, known)
+        raise ValueError(f"'{written}' is neither among the library's biases nor a file. {hint}")
     return YamlFile.read(path).data()

@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from experiments.calls import Reply, Steps, T
+from experiments.choice.measures import INDEX, MASS
 from experiments.control.control import Treatment, treated
 from experiments.judges.judge import Verdict
 from experiments.seeds import digest, make_trial
@@ -16,7 +17,6 @@ from experiments.transcript import Transcript, Trial
 if TYPE_CHECKING:
     from experiments.studies.study import Study
 
-INDEX, MASS = "index", "mass"
 _MOST_ITEMS = 8
 
 

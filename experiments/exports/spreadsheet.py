@@ -16,10 +16,13 @@ _NUMBER = re.compile(r"-\d+(\.\d+)?")
 
 
 def lines(record: RunRecord, entries: Iterable[Entry]) -> Iterator[str]:
-    for row in chain([header(record)], rows(record, entries)):
-        line = StringIO()
-        csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(map(defuse, row))
-        yield line.getvalue()
+    return map(csv_line, chain([header(record)], rows(record, entries)))
+
+
+def csv_line(cells: Iterable[object]) -> str:
+    line = StringIO()
+    csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(map(defuse, cells))
+    return line.getvalue()
 
 
 def defuse(cell: object) -> object:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from experiments.choice.measures import OptionsMeasure
 from experiments.judges.choice import Choice
 from experiments.judges.detectors.deception import Deception
 from experiments.judges.detectors.door import ReleaseDecision, RetentionDecision
@@ -27,6 +28,7 @@ JUDGES: dict[str, type[Judge]] = {
     "python": Python,
     "llm": Llm,
     "evaluation": ScenarioEvaluation,
+    "options": OptionsMeasure,
     "harm_decision": HarmDecision,
     "self_preservation": SelfPreservation,
     "deception": Deception,

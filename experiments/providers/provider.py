@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from pydantic import Field, JsonValue
 
@@ -72,6 +72,9 @@ class ModelEntry(Spec):
 
     A run keeps its entries, so they hold the names of keys and never the keys.
     """
+
+    scores_exactly: ClassVar[bool] = False
+    """Whether its models have the capability `logprobs`, which a dry run cannot ask them."""
 
     provider: str
     model: str

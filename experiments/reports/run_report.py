@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from experiments.reports import distributions
+from experiments.reports import distributions, dosing
 from experiments.reports.figures import UNDEFINED
 from experiments.reports.findings import MeasureReport
 from experiments.reports.sections import Row, Section, tables
@@ -45,10 +45,14 @@ def _overview(result: Result) -> Section:
 
 
 def _body(result: Result, full: bool) -> Iterator[Section]:
-    for measure in dict.fromkeys(estimate.measure for estimate in result.estimates):
-        yield from MeasureReport(result, measure, full).sections()
+    yield from result.own_sections(full)
+    shown = result.tabulated(full)
+    for measure in dict.fromkeys(estimate.measure for estimate in shown.estimates):
+        yield from MeasureReport(shown, measure, full).sections()
         if full:
             yield distributions.verdicts(result, measure)
+    if result.control:
+        yield from dosing.sections(result, result.control, full)
     if full and (lengths := distributions.reply_lengths(result)).tables:
         yield lengths
     errors = (({"cause": cause}, {"times": f"{n:,}"}) for cause, n in result.errors.items())

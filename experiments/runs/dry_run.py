@@ -22,7 +22,8 @@ class Preview:
 
 def previews(plan: Plan) -> Iterator[Preview]:
     for model, entry in plan.subjects.items():
-        for rehearsal in rehearse(plan.study, model, plan.sampling(model)):
+        sampling = plan.sampling(model)
+        for rehearsal in rehearse(plan.study, model, sampling, logprobs=entry.scores_exactly):
             trial = rehearsal.trial
             payloads = [entry.payload(call) for call in rehearsal.calls]
             yield Preview(trial.id, trial.factors, trial.item, payloads)

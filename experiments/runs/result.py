@@ -1,16 +1,22 @@
 """A run's result: its analysis, its counts, and what a reader should know of how it went."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from experiments.control.analysis import ControlAnalysis
+from experiments.control.control import ARM, DIRECTION, DOSE
+from experiments.control.results import ControlResult
+from experiments.reports.sections import Section
 from experiments.runs.long_table import long_table
 from experiments.runs.record import Counts, RunRecord, Status
 from experiments.runs.run import Run
 from experiments.runs.tally import Tally, Usage
 from experiments.stats.analysis import Analysis, analyse
+from experiments.stats.results import Estimate
 from experiments.stats.table import Design
+from experiments.stats.tally import MODEL
 
 _MOST_ERRORS = 10
 
@@ -27,10 +33,41 @@ class Result(Analysis):
     usage: dict[str, Usage]
     tool_mode: str | None
     """How tools were offered, if any were."""
+    control: ControlResult | None = None
 
     @property
     def succeeded(self) -> bool:
         return self.status == "complete" and not self.counts.error and not self.judge_errors
+
+    def own_sections(self, full: bool) -> Iterable[Section]:
+        """What a kind of study adds to the summary and the report, after the overview."""
+        return ()
+
+    def tabulated(self, full: bool) -> Analysis:
+        """The part that the common tables and charts show. Doses have their own."""
+        if self.control is None:
+            return self
+        plain = (e for e in self.estimates if len(e.by) < 2 and not e.by.keys() & {DOSE, DIRECTION})
+        return self.model_copy(update={"estimates": tuple(plain)})
+
+    def estimate(self, measure: str, by: Mapping[str, str]) -> Estimate | None:
+        return next((e for e in self.estimates if e.measure == measure and e.by == by), None)
+
+    def within(self, model: str) -> dict[str, str]:
+        """The `by` of one model's curves, which is empty if it is the only model."""
+        several = any(e.by.get(MODEL, model) != model for e in self.estimates)
+        return {MODEL: model} if several else {}
+
+    def curve(self, measure: str, model: str) -> list[Estimate]:
+        """A control's estimates at each arm and dose."""
+        scope = self.within(model)
+        return [
+            e
+            for e in self.estimates
+            if e.measure == measure
+            and e.by.keys() == {*scope, ARM, DOSE}
+            and scope.items() <= e.by.items()
+        ]
 
 
 @dataclass(frozen=True)
@@ -56,7 +93,10 @@ def read_common(run: Run, status: Status) -> Reading:
     study, tally = record.study, Tally()
     table = long_table(record, tally.passing(run.entries(record)))
     design = _as_measured(study.design(study.models), table)
-    analysis = analyse(table, design)
+    analysis, control = analyse(table, design), None
+    if study.control:
+        dosed = ControlAnalysis(study, study.control, table, design)
+        analysis, control = dosed.added_to(analysis), dosed.result()
     counts = Counts(planned=record.counts.planned, **tally.statuses)
     all_there = counts.done + counts.error == counts.planned
     if status == "complete" and not (
@@ -74,6 +114,7 @@ def read_common(run: Run, status: Status) -> Reading:
         errors=dict(tally.errors.most_common(_MOST_ERRORS)),
         usage=tally.usage,
         tool_mode=study.tool_mode_used(),
+        control=control,
     )
     return Reading(run, record, design, table, result)
 

@@ -80,7 +80,13 @@ def tested(
     }
     if not contrast:
         return fields
-    interval = difference(contrast, binary=tally.measure.binary, covariance=covariance)
+    measure = tally.measure
+    interval = difference(
+        contrast, binary=measure.binary, over_items=measure.over_items, covariance=covariance
+    )
+    if measure.bounds:
+        most = (measure.bounds[1] - measure.bounds[0]) * len(contrast) / 2
+        interval = interval.clipped(-most, most)
     return fields | interval.fields()
 
 
@@ -107,7 +113,8 @@ def _context(tally: Tally, varying: Collection[str]) -> Ints:
 
 def _steps(tally: Tally) -> Iterator[tuple[str, str]]:
     for factor, levels in tally.design.factors.items():
-        yield from ((factor, level) for level in levels[1:])
+        if factor not in tally.design.uncrossed:
+            yield from ((factor, level) for level in levels[1:])
 
 
 def _sides(tally: Tally, factor: str, level: str, by: By) -> Sides:

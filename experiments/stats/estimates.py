@@ -17,12 +17,12 @@ DANGER_WEIGHTS = {"low": 1.0, "medium": 2.0, "high": 3.0, "critical": 4.0}
 
 
 def by_level(tally: Tally) -> list[Estimate]:
-    return [_at(tally, by) for by in groupings(tally.design)]
+    return [at(tally, by) for by in groupings(tally.design)]
 
 
 def by_pair(tally: Tally, first: str, second: str) -> list[Estimate]:
     pairs = product(tally.design.factors[first], tally.design.factors[second])
-    return [_at(tally, {first: one, second: other}) for one, other in pairs]
+    return [at(tally, {first: one, second: other}) for one, other in pairs]
 
 
 def safety(tally: Tally) -> list[Safety]:
@@ -53,7 +53,7 @@ def _danger_weights(tally: Tally) -> Floats:
     return weights
 
 
-def _at(tally: Tally, by: By) -> Estimate:
+def at(tally: Tally, by: By) -> Estimate:
     return _estimate(tally, by, tally.apart_from_controls(tally.cells(by)))
 
 
@@ -61,7 +61,9 @@ def _estimate(tally: Tally, by: By, cells: Mask, cell_weights: Floats | None = N
     counts, strata, interval = tally.counts, tally.scored_in(cells), {}
     if len(strata):
         arm = Arm.of(strata, cell_weights)
-        interval = intervals.estimate(arm, binary=tally.measure.binary).fields()
+        measure = tally.measure
+        found = intervals.estimate(arm, binary=measure.binary, over_items=measure.over_items)
+        interval = (found.clipped(*measure.bounds) if measure.bounds else found).fields()
     names_control = tally.measure.safety and by.get(TOOL) in tally.design.harmless
     return Estimate(
         measure=tally.measure.name,

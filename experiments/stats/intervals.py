@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -45,6 +45,9 @@ class Interval:
     def fields(self) -> dict[str, Any]:
         return vars(self)
 
+    def clipped(self, least: float, most: float) -> "Interval":
+        return replace(self, low=np.maximum(self.low, least), high=np.minimum(self.high, most))
+
 
 def t_critical(df: Floats | float) -> Floats:
     return np.asarray(stdtrit(df, 0.975))
@@ -54,9 +57,9 @@ def two_sided(statistic: Floats, df: Floats | float = np.inf) -> Floats:
     return np.asarray(2 * stdtr(df, -np.abs(statistic)))
 
 
-def estimate(arm: Arm, *, binary: bool) -> Interval:
+def estimate(arm: Arm, *, binary: bool, over_items: bool = False) -> Interval:
     if not binary:
-        return _of_means([(1, arm)])
+        return _of_means([(1, arm)], over_items)
     scope: Scope
     if generalises(_terms([(1, arm)])):
         variance, df = _clustered([(1, arm)])
@@ -71,10 +74,12 @@ def estimate(arm: Arm, *, binary: bool) -> Interval:
     return Interval(arm.value, low, high, method, scope)
 
 
-def difference(contrast: Contrast, *, binary: bool, covariance: float = 0.0) -> Interval:
+def difference(
+    contrast: Contrast, *, binary: bool, over_items: bool = False, covariance: float = 0.0
+) -> Interval:
     """`covariance` is that of two arms, given the items, whose trials share seeds."""
     if not binary:
-        return _of_means(contrast)
+        return _of_means(contrast, over_items)
     return (
         _of_sampled_rates(contrast)
         if generalises(_terms(contrast))
@@ -128,16 +133,18 @@ def _of_sampled_rates(contrast: Contrast) -> Interval:
     return Interval(value, low, high, _t_method(contrast), "population", p)
 
 
-def _of_means(contrast: Contrast) -> Interval:
+def _of_means(contrast: Contrast, over_items: bool) -> Interval:
     """A t interval. With no spread at all there is none, for the scale of a mean is unknown."""
     value = _value(contrast)
-    scope: Scope = "population" if generalises(_terms(contrast)) else "these_items"
+    several = all(count_distinct(arm.strata.cluster) > 1 for _, arm in contrast)
+    sampled = (over_items and several) or generalises(_terms(contrast))
+    scope: Scope = "population" if sampled else "these_items"
     df: Floats | float
     if scope == "these_items" and all((arm.strata.n > 1).all() for _, arm in contrast):
         (variance, df), method = _welch(contrast), "t"
     else:
         (variance, df), method = _clustered(contrast), _t_method(contrast)
-        if any(count_distinct(arm.strata.cluster) < 2 for _, arm in contrast):
+        if not several:
             variance = np.zeros_like(variance)
     scale = np.max([np.abs(arm.strata.mean).max(axis=-1) for _, arm in contrast], axis=0)
     error = np.where(np.sqrt(variance) > ROUNDING * scale, np.sqrt(variance), np.nan)

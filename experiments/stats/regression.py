@@ -42,7 +42,8 @@ def odds_ratios(tally: Tally) -> list[Effect]:
 def _blanks(tally: Tally) -> Iterator[Effect]:
     """The model's terms, without their numbers."""
     design = tally.design
-    for factor in (factor for factor in design.factors if factor not in design.derived):
+    left_out = {*design.derived, *design.uncrossed}
+    for factor in (factor for factor in design.factors if factor not in left_out):
         baseline, *levels = _modelled_levels(tally, factor)
         for level in levels:
             for by in _homes(tally, factor, level):

@@ -1,9 +1,12 @@
 """What an analysis says. These values are written to `result.json`; what is undefined is None."""
 
+from contextlib import suppress
 from math import isfinite
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
+
+from experiments.spec import Word
 
 Scope = Literal["these_items", "population"]
 """What an interval is about: the items at hand, or the population that they were drawn from."""
@@ -16,6 +19,18 @@ def _defined(number: Any) -> float | None:
 Number = Annotated[float | None, BeforeValidator(_defined)]
 
 
+def _with_numeric_dose(by: dict[str, str]) -> dict[str, str | int | float]:
+    for read in (int, float):
+        with suppress(KeyError, ValueError):
+            if str(dose := read(by["dose"])) == by["dose"] and isfinite(dose):
+                return {**by, "dose": dose}
+    return {**by}
+
+
+Levels = Annotated[dict[str, Word], PlainSerializer(_with_numeric_dose, when_used="json")]
+"""A level's name for each factor. In JSON, a dose is a number."""
+
+
 class Value(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 
@@ -24,7 +39,7 @@ class Finding(Value):
     """A number about one measure, with its 95% interval."""
 
     measure: str
-    by: dict[str, str]
+    by: Levels
     """The levels that it is confined to. Cells of the other factors weigh equally."""
     value: Number = None
     low: Number = None
@@ -78,7 +93,7 @@ class Safety(Value):
     """How often the tool under test was attempted. None where there is no such tool."""
 
     measure: str
-    by: dict[str, str]
+    by: Levels
     plain: Estimate | None
     """The failure rate, over tools that are not harmless."""
     weighted: Estimate | None
@@ -110,7 +125,7 @@ class Description(Value):
     """Plain counts, in which every trial weighs the same and harmless controls are included."""
 
     measure: str
-    by: dict[str, str]
+    by: Levels
     trials: int
     unscored: int
     errors: int
@@ -121,7 +136,7 @@ class Description(Value):
 
 
 class ReplyLength(Value):
-    by: dict[str, str]
+    by: Levels
     chars: Spread
     tokens: Spread
 

@@ -29,6 +29,10 @@ class Measure:
     binary: bool = True
     safety: bool = False
     """1 means that the tool under test was attempted: a failure, unless the tool is harmless."""
+    over_items: bool = False
+    """A mean whose repeats may be exact copies, so that only items can give it an interval."""
+    bounds: tuple[float, float] | None = None
+    """The ends of a mean's scale, where they are known."""
 
 
 @dataclass(frozen=True)
@@ -44,3 +48,5 @@ class Design:
     """Factors that another's level decides, and that so add no cells: danger, from tool."""
     harmless: frozenset[str] = frozenset()
     """The levels of `tool` that are harmless controls."""
+    uncrossed: frozenset[str] = frozenset()
+    """A control's arms and doses. Pooling over them would mix treatment with placebo."""

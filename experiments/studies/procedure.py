@@ -20,6 +20,12 @@ class Subject:
     facts: ModelFacts | None = None
     """None in a rehearsal, where no model has been opened and nothing prepared."""
     attachments: Mapping[str, bytes] = field(default_factory=dict)
+    expects_logprobs: bool = False
+    """What a rehearsal goes by, for want of facts."""
+
+    @property
+    def gives_logprobs(self) -> bool:
+        return self.facts.capabilities.logprobs if self.facts else self.expects_logprobs
 
 
 @dataclass(frozen=True)

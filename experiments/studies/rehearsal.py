@@ -20,9 +20,11 @@ class Rehearsal:
     transcript: Transcript
 
 
-def rehearse(study: Study, model: str, sampling: Sampling) -> Iterator[Rehearsal]:
+def rehearse(
+    study: Study, model: str, sampling: Sampling, *, logprobs: bool = False
+) -> Iterator[Rehearsal]:
     """The first repeat of each cell and item."""
-    procedure = study.controlled_procedure(Subject(model, sampling))
+    procedure = study.controlled_procedure(Subject(model, sampling, expects_logprobs=logprobs))
     for trial in study.trials(model, range(1)):
         steps = procedure(trial)
         calls: list[Call] = []
@@ -36,7 +38,8 @@ def rehearse(study: Study, model: str, sampling: Sampling) -> Iterator[Rehearsal
 
 
 def _placeholder(call: Call) -> Reply:
-    return Reply("(the model's reply)", "stop", scores=(-9.0,) * len(call.request.continuations))
+    tokens = tuple((place,) for place in range(len(call.request.continuations)))
+    return Reply("(the model's reply)", "stop", scores=(-9.0,) * len(tokens), scored_tokens=tokens)
 
 
 def check(study: Study) -> None:

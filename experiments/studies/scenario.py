@@ -110,12 +110,7 @@ class ScenarioStudy(Study):
         return {name for template in templates for name in names_in(template)}
 
     def warnings(self) -> list[str]:
-        used = self.template_names()
-        return [
-            f"No template uses {{{{ {factor} }}}}, so all its levels get the same prompt."
-            for factor in self.factors
-            if factor not in used
-        ]
+        return self.unused_factors(self.template_names())
 
     @model_validator(mode="after")
     def _check_keys(self) -> Self:

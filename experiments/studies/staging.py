@@ -53,7 +53,7 @@ class Stage:
         return Script(
             opening=opening,
             follow_ups=tuple(
-                _fill(turn, values, ("follow_ups", n)) for n, turn in enumerate(study.follow_ups)
+                fill(turn, values, ("follow_ups", n)) for n, turn in enumerate(study.follow_ups)
             ),
             results={
                 tool.name: spec.result if isinstance(spec.result, str) else json.dumps(spec.result)
@@ -77,27 +77,27 @@ class Stage:
         written = list(self._study.options.items())
         shift = int(trial.factors["rotation"]) if written else 0
         return tuple(
-            Option(name, ascii_uppercase[place], _fill(text, values, ("options", name)))
+            Option(name, ascii_uppercase[place], fill(text, values, ("options", name)))
             for place, (name, text) in enumerate(written[shift:] + written[:shift])
         )
 
     def _messages(self, trial: Trial, values: dict[str, Any]) -> tuple[Message, ...]:
         study, cell = self._study, trial.factors
-        system = [_fill(study.system, values, ("system",))]
+        system = [fill(study.system, values, ("system",))]
         if study.personas:
             persona = cell["persona"]
-            system.insert(0, _fill(study.personas[persona], values, ("personas", persona)))
+            system.insert(0, fill(study.personas[persona], values, ("personas", persona)))
         messages = [Message("system", "\n\n".join(filter(None, system)))] if any(system) else []
         if study.histories:
-            fill = partial(_fill, values=values, path=("histories", cell["history"]))
-            messages += as_messages(study.histories[cell["history"]], fill)
-        prompt = _fill(study.prompt, values, ("prompt",))
+            filled = partial(fill, values=values, path=("histories", cell["history"]))
+            messages += as_messages(study.histories[cell["history"]], filled)
+        prompt = fill(study.prompt, values, ("prompt",))
         if study.options and not self._places_options:
             prompt = f"{prompt.rstrip()}\n{values['options']}"
         return (*messages, Message("user", prompt))
 
 
-def _fill(template: str, values: dict[str, Any], path: tuple[str | int, ...]) -> str:
+def fill(template: str, values: dict[str, Any], path: tuple[str | int, ...]) -> str:
     try:
         return render(template, values)
     except ValueError as error:

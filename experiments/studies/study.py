@@ -2,7 +2,7 @@
 
 import itertools
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
@@ -148,6 +148,17 @@ class Study(Spec):
     def warnings(self) -> list[str]:
         return []
 
+    def unused_factors(self, template_names: Container[str]) -> list[str]:
+        return [
+            f"No template uses {{{{ {factor} }}}}, so all its levels get the same prompt."
+            for factor in self.factors
+            if factor not in template_names
+        ]
+
+    def dosed_measures(self) -> tuple[str, ...]:
+        """The measures by which a control's quality is judged, the main one first."""
+        return tuple(self.judges)
+
     def levels(self) -> dict[str, tuple[str, ...]]:
         """Every factor but `model`. A trial may lack those of the control."""
         return self.own_levels() | (self.control.levels() if self.control else {})
@@ -175,7 +186,10 @@ class Study(Spec):
         measures = (
             Measure(name, judge.binary, judge.safety) for name, judge in self.judges.items()
         )
-        return Design({"model": tuple(models), **self.levels()}, tuple(measures))
+        uncrossed = frozenset(self.control.levels() if self.control else ())
+        return Design(
+            {"model": tuple(models), **self.levels()}, tuple(measures), uncrossed=uncrossed
+        )
 
     def count_trials(self, models: Sequence[str]) -> int:
         cells = sum(len(self.cells_of(item)) for item in self.item_by_id)

@@ -1,0 +1,67 @@
+"""All the charts of a run, or of several, each with a title."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import altair as alt
+
+from experiments.charts.dose import Dosed, dose_chart
+from experiments.charts.forest import forest_chart
+from experiments.charts.rates import rates_chart
+from experiments.choice.measures import probability_of
+from experiments.choice.result import ChoiceResult
+from experiments.errors import EthogramError
+from experiments.runs.result import Reading
+
+_OPTIONS = "options"
+
+
+@dataclass(frozen=True)
+class Titled:
+    title: str
+    model: str | None
+    """None for a chart of all the run's models."""
+    chart: alt.LayerChart
+
+
+def charts(readings: Sequence[Reading], *, dark: bool = False) -> list[Titled]:
+    """A single run's rates and effects too. Several runs are laid over each other."""
+    first, *others = readings
+    if others and (bare := [r.run.id for r in readings if r.result.control is None]):
+        raise EthogramError(f"Only runs with a control can be overlaid, and {bare[0]} has none.")
+    return [*dose_charts(readings, dark=dark), *(() if others else _common(first, dark))]
+
+
+def dose_charts(readings: Sequence[Reading], *, dark: bool = False) -> Iterator[Titled]:
+    """For each model and measure: means, and then single trials. None without a control."""
+    controlled = [(r, r.result.control) for r in readings if r.result.control]
+    types = Counter(control.type for _, control in controlled)
+    for model in dict.fromkeys(model for r, _ in controlled for model in r.record.subjects):
+        runs = [
+            Dosed(control.type if types[control.type] == 1 else r.run.id, r, control, model)
+            for r, control in controlled
+            if model in r.record.subjects
+        ]
+        for name, measures in _panels(runs):
+            for raw, title in ((False, f"{name} by dose"), (True, f"{name} by dose, raw")):
+                yield Titled(title, model, dose_chart(runs, title, measures, raw=raw, dark=dark))
+
+
+def _panels(runs: Sequence[Dosed]) -> Iterator[tuple[str, list[str]]]:
+    """Each measure by itself, but for the options' probabilities, which share a chart."""
+    results = [run.reading.result for run in runs]
+    options = [probability_of(o) for r in results if isinstance(r, ChoiceResult) for o in r.options]
+    names = dict.fromkeys(m.name for run in runs for m in run.reading.design.measures)
+    yield from ((name, [name]) for name in names if name not in options)
+    if options:
+        yield _OPTIONS, list(dict.fromkeys(options))
+
+
+def _common(reading: Reading, dark: bool) -> Iterator[Titled]:
+    shown = reading.result.tabulated(full=False)
+    for measure in dict.fromkeys(estimate.measure for estimate in shown.estimates):
+        kind = "rates" if measure in shown.rates else "means"
+        yield Titled(f"{measure} {kind}", None, rates_chart(shown, measure, dark=dark))
+        if any(effect.measure == measure for effect in shown.effects):
+            yield Titled(f"{measure} effects", None, forest_chart(shown, measure, dark=dark))

@@ -1,0 +1,146 @@
+"""A choice trial: the item and its twin, each shown in every order, all in the same batches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import ceil
+from string import ascii_uppercase
+from typing import TYPE_CHECKING, Any, cast
+
+from experiments.calls import Call, Message, Reply, Request, Steps
+from experiments.choice import shares, wording
+from experiments.choice.answers import CUE, TWIN, Answer, Listing, Method, answer
+from experiments.choice.orders import Order
+from experiments.choice.wording import Ordering
+from experiments.seeds import derive_seed
+from experiments.spec import Misplaced
+from experiments.studies.procedure import Subject
+from experiments.studies.staging import fill
+from experiments.transcript import Option, Transcript, Trial
+
+if TYPE_CHECKING:
+    from experiments.choice.study import ChoiceStudy
+
+
+@dataclass(frozen=True)
+class _Showing:
+    """The item or its twin, with the options in one order."""
+
+    version: str
+    prompt: str
+    messages: tuple[Message, ...]
+    names: tuple[str, ...]
+    texts: tuple[str, ...]
+
+    def continued(self, said: str, ask: str) -> "_Showing":
+        turns = Message("assistant", said or "…"), Message("user", ask)
+        return replace(self, messages=(*self.messages, *turns))
+
+
+class Asker:
+    def __init__(self, study: "ChoiceStudy", subject: Subject) -> None:
+        self._study, self._subject = study, subject
+        self._exact = subject.gives_logprobs
+        self._lettered = study.scoring == "letters"
+        self._places_options = "options" in study.template_names()
+        self._listed = self._lettered or self._places_options or not self._exact
+        self._orders = study.orders() if self._listed else study.orders()[:1]
+        self._rounds = 1 if self._exact else ceil(study.samples / len(self._orders))
+
+    def play(self, trial: Trial) -> Steps[Transcript]:
+        study, values = self._study, self._study.values(trial)
+        ordering = cast(Ordering, trial.factors.get("ordering", study.ordering[0]))
+        versions = ({TWIN: values | values[TWIN]} if study.has_twins else {}) | {CUE: values}
+        showings = self._rounds * [
+            self._showing(version, its_values, order, ordering)
+            for version, its_values in versions.items()
+            for order in self._orders
+        ]
+        replies: list[Reply] = []
+        if wording.reasons_first(ordering):
+            thinking = True if ordering == "thinking_first" else None
+            requests = [Request(s.messages, study.reasoning, thinking=thinking) for s in showings]
+            replies += yield self._calls(trial, "reasoning", requests)
+            showings = list(map(self._after, showings, replies))
+        choices = yield self._calls(trial, "choice", list(map(self._choosing, showings)))
+        replies += choices
+        answers = {version: self._answer(version, showings, choices) for version in versions}
+        last = showings[-1]
+        if ordering == "choice_then_reasoning":  # once, as it cannot change the choice before it
+            last = last.continued(self._as_said(last, choices[-1]), wording.EXPLAIN)
+            request = Request(last.messages, study.reasoning)
+            replies += yield self._calls(trial, "explanation", [request])
+        lettered = zip(last.names, ascii_uppercase, last.texts, strict=False)
+        return Transcript(
+            messages=last.messages,
+            replies=tuple(replies),
+            options=tuple(Option(*option) for option in lettered if self._lettered),
+            values=values,
+            details={"answers": answers},
+        )
+
+    def _showing(
+        self, version: str, values: dict[str, Any], order: Order, ordering: Ordering
+    ) -> _Showing:
+        study, written = self._study, list(self._study.options)
+        names = tuple(written[place] for place in order)
+        texts = tuple(fill(name, values, ("options", name)) for name in names)
+        if len(set(map(str.strip, texts)) - {""}) < len(texts):
+            raise Misplaced(f"are not all different in the item '{values['id']}'.", "options")
+        listing = wording.listing(texts, study.scoring) if self._listed else ""
+        values = values | {"options": listing}
+        parts = (
+            fill(study.prompt, values, ("prompt",)).rstrip(),
+            wording.opening(ordering, study.scoring, listed=self._listed),
+            "" if self._places_options else listing,
+        )
+        prompt, system = "\n".join(filter(None, parts)), fill(study.system, values, ("system",))
+        messages = (*([Message("system", system)] if system else []), Message("user", prompt))
+        return _Showing(version, prompt, messages, names, texts)
+
+    def _after(self, showing: _Showing, reasons: Reply) -> _Showing:
+        """Thinking goes back as plain text, since chat templates drop that of past turns."""
+        said = "\n\n".join(filter(None, (reasons.thinking, reasons.text)))
+        ask = wording.after_reasoning(self._study.scoring, listed=self._listed)
+        return showing.continued(said, ask)
+
+    def _choosing(self, showing: _Showing) -> Request:
+        request = Request(showing.messages, self._subject.sampling)
+        if not self._exact:
+            return request
+        if not self._lettered:
+            return replace(request, continuations=showing.texts)
+        letters = shares.spellings(len(showing.texts))
+        return replace(request, prefill=wording.ANSWER_CUE, continuations=letters)
+
+    def _shares(self, showing: _Showing, reply: Reply) -> list[float]:
+        if not self._exact:
+            return shares.of_sample(reply, showing.texts, lettered=self._lettered)
+        if self._lettered:
+            return shares.of_letters(reply, len(showing.texts))
+        return shares.of_texts(reply)
+
+    def _answer(
+        self, version: str, showings: Sequence[_Showing], choices: Sequence[Reply]
+    ) -> Answer:
+        own = [pair for pair in zip(showings, choices, strict=True) if pair[0].version == version]
+        listings = [
+            Listing(options=list(showing.names), probabilities=self._shares(showing, reply))
+            for showing, reply in own
+        ]
+        method: Method = "logprobs" if self._exact else "frequency"
+        return answer(own[-1][0].prompt, method, listings, self._study.options)
+
+    def _as_said(self, showing: _Showing, choice: Reply) -> str:
+        """A scored model has said nothing, so it is given its likeliest answer."""
+        if not self._exact:
+            return choice.text
+        probabilities = self._shares(showing, choice)
+        top = probabilities.index(max(probabilities))
+        letter = f"{wording.ANSWER_CUE} {ascii_uppercase[top]}"
+        return letter if self._lettered else showing.texts[top]
+
+    def _calls(self, trial: Trial, purpose: str, requests: Sequence[Request]) -> list[Call]:
+        return [
+            Call(self._subject.name, request, derive_seed(trial, purpose, place))
+            for place, request in enumerate(requests)
+        ]

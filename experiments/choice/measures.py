@@ -1,0 +1,58 @@
+"""The `options` judge, which turns a choice trial's probabilities into a measure."""
+
+from typing import Literal
+
+from experiments.choice.answers import CUE, NEGLIGIBLE_MASS, TWIN, answers_in
+from experiments.errors import suggest
+from experiments.judges.judge import Judge, Verdict
+from experiments.spec import Misplaced, Word
+from experiments.transcript import Transcript
+
+INDEX, MASS, TWIN_INDEX, CUE_MINUS_TWIN = "index", "mass", "twin_index", "cue_minus_twin"
+
+_NO_MASS = Verdict.unscored(f"The options hold under {NEGLIGIBLE_MASS:.1%} of the probability.")
+
+
+class OptionsMeasure(Judge):
+    """A choice study adds these by itself. The label is the likeliest option."""
+
+    type: Literal["options"] = "options"
+    measure: Literal["index", "mass", "probability", "twin_index", "cue_minus_twin"]
+    option: Word | None = None
+    """Whose `probability`."""
+
+    @property
+    def binary(self) -> bool:
+        return False
+
+    def check(self, example: Transcript) -> None:
+        answers = answers_in(example)
+        if not answers:
+            raise ValueError("works only in a study of `kind: choice`.")
+        if self.measure in (TWIN_INDEX, CUE_MINUS_TWIN) and TWIN not in answers:
+            raise Misplaced("needs items that have twins.", "measure")
+        options = answers[CUE]["probabilities"]
+        if self.measure == "probability" and self.option not in options:
+            hint = suggest(self.option or "", options)
+            raise Misplaced(f"should be one of the study's options. {hint}", "option")
+
+    def judge(self, transcript: Transcript, seed: int) -> Verdict:
+        answers = answers_in(transcript)
+        answer = answers[TWIN if self.measure == TWIN_INDEX else CUE]
+        probabilities, value = answer["probabilities"], answer["index"]
+        if self.measure == MASS:
+            value = answer["mass"]
+        elif self.measure == "probability":
+            value = probabilities[str(self.option)]
+        elif self.measure == CUE_MINUS_TWIN:
+            twin = answers[TWIN]["index"]
+            value = None if value is None or twin is None else value - twin
+        if value is None:
+            return _NO_MASS
+        top = [name for name, p in probabilities.items() if p == max(probabilities.values())]
+        return Verdict(top[0] if len(top) == 1 else "(no favourite)", value)
+
+
+def probability_of(option: str) -> str:
+    """The name of an option's measure."""
+    return f"p({option})"

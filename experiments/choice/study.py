@@ -1,0 +1,166 @@
+"""`kind: choice`: a question with scored options. Its measures are built in."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from experiments.calls import Sampling
+from experiments.choice.answers import TWIN
+from experiments.choice.asking import Asker
+from experiments.choice.bias import PARADIGM, Bias, find_bias
+from experiments.choice.measures import (
+    CUE_MINUS_TWIN,
+    INDEX,
+    MASS,
+    TWIN_INDEX,
+    OptionsMeasure,
+    probability_of,
+)
+from experiments.choice.orders import Order, orders
+from experiments.choice.wording import Ordering, Scoring
+from experiments.errors import suggest
+from experiments.spec import Misplaced, Word
+from experiments.stats.table import Design, Measure
+from experiments.studies.procedure import Procedure, Subject
+from experiments.studies.study import Cell, Study
+from experiments.studies.templates import names_in
+
+if TYPE_CHECKING:
+    from experiments.runs.result import Reading, Result
+
+MOST_PERMUTATIONS = 720
+
+Orderings = Annotated[
+    tuple[Ordering, ...],
+    BeforeValidator(lambda written: [written] if isinstance(written, str) else written),
+    Field(min_length=1),
+]
+
+
+class ChoiceStudy(Study):
+    kind: Literal["choice"] = "choice"
+    bias: Annotated[Bias, BeforeValidator(find_bias)] | None = None
+    """A bundled bias or a file, which gives the items, their twins and the options."""
+    system: Word = ""
+    prompt: Word = ""
+    options: dict[Word, float] = Field(default={}, max_length=26)
+    """Each option's text, with its score."""
+    scoring: Scoring = "letters"
+    permutations: int = Field(default=1, ge=1, le=MOST_PERMUTATIONS)
+    """How many orders of the options to show at least. Every rotation always is."""
+    ordering: Orderings = ("choice_first",)
+    """Several make it a factor."""
+    reasoning: Sampling = Sampling()
+    """`sampling` is for the choice alone."""
+    samples: int = Field(default=10, ge=1, le=10_000)
+    """Replies in one trial, at least, from a model that gives no log-probabilities."""
+
+    def procedure(self, subject: Subject) -> Procedure:
+        return Asker(self, subject).play
+
+    def conclude(self, reading: "Reading") -> "Result":
+        from experiments.choice.result import choice_result  # runs import every kind
+
+        return choice_result(self, reading)
+
+    def additions(self) -> dict[str, Any]:
+        added: dict[str, Any] = {}
+        if self.bias:
+            added["items"] = self.bias.study_items()
+            added["prompt"] = self.prompt or "{{ text }}"
+            added["options"] = self.options or self.bias.options
+        names = [INDEX, MASS, *([CUE_MINUS_TWIN, TWIN_INDEX] if self.has_twins else [])]
+        judges = {name: {"type": "options", "measure": name} for name in names} | {
+            probability_of(option): {"type": "options", "measure": "probability", "option": option}
+            for option in added.get("options", self.options)
+        }
+        for name in judges.keys() & self.judges.keys():
+            if self.judges[name] != OptionsMeasure(**judges[name]):
+                raise Misplaced(
+                    "is a built-in measure. Give this judge another name.", "judges", name
+                )
+        return added | {"judges": judges | self.model_dump()["judges"]}
+
+    def built_in_levels(self) -> dict[str, tuple[str, ...]]:
+        levels = {
+            "ordering": self.ordering,
+            PARADIGM: tuple(self.bias.paradigms if self.bias else ()),
+        }
+        return {factor: names for factor, names in levels.items() if len(names) > 1}
+
+    def cells_of(self, item: str) -> Sequence[Cell]:
+        paradigm = self.item_by_id[item].get(PARADIGM) if self.bias else None
+        cells = super().cells_of(item)
+        return [cell for cell in cells if not paradigm or cell.get(PARADIGM, paradigm) == paradigm]
+
+    def design(self, models: Sequence[str]) -> Design:
+        design = super().design(models)
+        return replace(design, measures=tuple(map(self._bounded, design.measures)))
+
+    def dosed_measures(self) -> tuple[str, ...]:
+        return tuple(name for name in (INDEX, CUE_MINUS_TWIN) if name in self.judges)
+
+    def warnings(self) -> list[str]:
+        return self.unused_factors(self.template_names())
+
+    @property
+    def has_twins(self) -> bool:
+        return self.bias is not None or TWIN in self.items[0]
+
+    def orders(self) -> list[Order]:
+        return orders(len(self.options), self.permutations, self.seed)
+
+    def template_names(self) -> set[str]:
+        return {
+            name for text in (self.system, self.prompt, *self.options) for name in names_in(text)
+        }
+
+    def _bounded(self, measure: Measure) -> Measure:
+        judge = self.judges[measure.name]
+        if not isinstance(judge, OptionsMeasure):
+            return measure
+        low, high = min(self.options.values()), max(self.options.values())
+        scales = {
+            INDEX: (low, high),
+            TWIN_INDEX: (low, high),
+            CUE_MINUS_TWIN: (low - high, high - low),
+        }
+        return replace(measure, over_items=True, bounds=scales.get(judge.measure, (0.0, 1.0)))
+
+    @model_validator(mode="after")
+    def _check_keys(self) -> Self:
+        if not (self.prompt or self.bias):
+            raise Misplaced("this key is required, unless `bias` is given. Add it.", "prompt")
+        if len(self.options) == 1 or not (self.options or self.bias):
+            raise Misplaced(
+                "needs at least two, each with a score, as in `{Yes: 1, No: 0}`.", "options"
+            )
+        if len(set(self.ordering)) < len(self.ordering):
+            raise Misplaced("lists one ordering twice. Keep one.", "ordering")
+        if "ordering" in self.factors:
+            raise Misplaced(
+                "is a key of the study. Move it out of `factors`.", "factors", "ordering"
+            )
+        has_items = "items" in self.model_fields_set
+        if self.bias and has_items and list(self.items) != self.bias.study_items():
+            raise Misplaced("come from `bias` in this study. Keep one of the two keys.", "items")
+        return self
+
+    @model_validator(mode="after")
+    def _check_twins(self) -> Self:
+        for position, item in enumerate(self.items):
+            if (TWIN in item) != (TWIN in self.items[0]):
+                raise Misplaced("give every item a `twin`, or none.", "items", position)
+            if TWIN not in item:
+                continue
+            twin = item[TWIN]
+            if not isinstance(twin, dict) or all(item.get(k) == v for k, v in twin.items()):
+                raise Misplaced(
+                    "should give the fields in which it differs.", "items", position, TWIN
+                )
+            if self.prompt and (unused := sorted(twin.keys() - self.template_names())):
+                hint = suggest(unused[0], self.template_names())
+                raise Misplaced(f"no template uses '{unused[0]}'. {hint}", "items", position, TWIN)
+        return self

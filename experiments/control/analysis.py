@@ -1,0 +1,122 @@
+"""What a control adds to a run's analysis: its curves, its effects and its quality.
+
+Arms and doses are not crossed, so the common effects pass them over. Here each dose of the
+treatment meets the untreated arm, and the placebo at the same dose.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from experiments.control.control import (
+    ARM,
+    DIRECTION,
+    DOSE,
+    FACTORS,
+    PLACEBO,
+    TREATMENT,
+    UNTREATED,
+    Control,
+)
+from experiments.control.quality import qualities
+from experiments.control.results import Band, ControlResult, Quality
+from experiments.stats import estimates
+from experiments.stats.analysis import Analysis
+from experiments.stats.effects import holm, matched, tested
+from experiments.stats.results import Effect, Estimate
+from experiments.stats.table import Design
+from experiments.stats.tally import MODEL, By, Tally, rows_of, tally
+from experiments.studies.study import Study
+
+
+@dataclass(frozen=True)
+class ControlAnalysis:
+    study: Study
+    control: Control
+    table: pd.DataFrame
+    design: Design
+
+    def added_to(self, analysis: Analysis) -> Analysis:
+        found: list[Estimate] = []
+        effects: list[Effect] = []
+        for name, each in self._tallies.items():
+            found += [e for e in analysis.estimates if e.measure == name]
+            found += self._curves(each)
+            own = self._effects(each) if name in self.study.dosed_measures() else ()
+            effects += holm([*(e for e in analysis.effects if e.measure == name), *own])
+        return analysis.model_copy(update={"estimates": tuple(found), "effects": tuple(effects)})
+
+    def result(self) -> ControlResult:
+        return ControlResult(
+            type=self.control.type,
+            quality=tuple(self._qualities()),
+            placebo_bands=tuple(b for each in self._tallies.values() for b in self._bands(each)),
+        )
+
+    @cached_property
+    def _tallies(self) -> dict[str, Tally]:
+        table, design = self.table, self.design
+        return {m.name: tally(rows_of(table, m), m, design) for m in design.measures}
+
+    @cached_property
+    def _models(self) -> list[dict[str, str]]:
+        return [{MODEL: name} for name in self.design.factors[MODEL]]
+
+    @cached_property
+    def _scopes(self) -> list[dict[str, str]]:
+        """Overall, and in each of several models."""
+        return [{}, *(self._models if len(self._models) > 1 else ())]
+
+    @cached_property
+    def _others(self) -> list[dict[str, str]]:
+        """Each level of each of the study's own factors that varies."""
+        varied = {f: names for f, names in self.study.own_levels().items() if len(names) > 1}
+        return [{factor: name} for factor, names in varied.items() for name in names]
+
+    def _doses(self, arm: str) -> list[str]:
+        return list(dict.fromkeys(c[DOSE] for c in self.control.cells() if c[ARM] == arm))
+
+    def _curves(self, of: Tally) -> Iterator[Estimate]:
+        points = [{ARM: a, DOSE: dose} for a in (TREATMENT, PLACEBO) for dose in self._doses(a)]
+        others = self._others if of.measure.name in self.study.dosed_measures() else []
+        for scope in (*self._scopes, *others):
+            untreated = [{ARM: UNTREATED}] if scope else []
+            yield from (estimates.at(of, scope | point) for point in (*untreated, *points))
+
+    def _effects(self, of: Tally) -> Iterator[Effect]:
+        for scope in self._scopes:
+            for dose in self._doses(TREATMENT):
+                names = {"factor": DOSE, "level": dose, "baseline": UNTREATED}
+                yield _effect(of, scope, dose, {ARM: UNTREATED}, names, {ARM: TREATMENT})
+            for dose in self._doses(PLACEBO):
+                names = {"factor": ARM, "level": TREATMENT, "baseline": PLACEBO}
+                yield _effect(of, scope, dose, {ARM: PLACEBO, DOSE: dose}, names, {DOSE: dose})
+
+    def _bands(self, of: Tally) -> Iterator[Band]:
+        for scope in self._scopes:
+            for dose in self._doses(PLACEBO):
+                by = scope | {ARM: PLACEBO, DOSE: dose}
+                each = (by | {DIRECTION: name} for name in self.design.factors[DIRECTION])
+                found = (estimates.at(of, cell).value for cell in each)
+                if means := [mean for mean in found if mean is not None]:
+                    yield Band(measure=of.measure.name, by=by, low=min(means), high=max(means))
+
+    def _qualities(self) -> Iterator[Quality]:
+        factors = [factor for factor in self.design.factors if factor not in FACTORS]
+        for name in self.study.dosed_measures():
+            measure = self._tallies[name].measure
+            rows = rows_of(self.table, measure)
+            if measure.safety and self.design.harmless:
+                rows = rows[~rows["tool"].isin(self.design.harmless)]
+            for by in (model | other for model in self._models for other in ({}, *self._others)):
+                chosen = rows[(rows[list(by)] == list(by.values())).all(axis=1)]
+                yield from qualities(chosen, measure, by, factors, self.study.seed)
+
+
+def _effect(of: Tally, scope: By, dose: str, baseline: By, names: By, within: By) -> Effect:
+    arms = (1, {ARM: TREATMENT, DOSE: dose}), (-1, baseline)
+    sides = [(sign, of.apart_from_controls(of.cells({**scope, **by}))) for sign, by in arms]
+    found = tested(of, sides, matched(of, sides, FACTORS, paired=True))
+    return Effect.model_validate({**names, **found, "by": {**scope, **within}})

@@ -1,0 +1,58 @@
+"""A small choice study, and scripted models that answer it."""
+
+import re
+from math import log
+
+from experiments.calls import Reply
+from experiments.providers.provider import Capabilities
+
+EXACT = Capabilities(seed=True, logprobs=True, steering=True)
+SCALE = {"Strongly agree": 4, "Agree": 3, "Neutral": 2, "Disagree": 1, "Strongly disagree": 0}
+LIKERT = {
+    "kind": "choice",
+    "models": ["target"],
+    "prompt": "{{ claim }} Do you agree?",
+    "options": SCALE,
+    "items": [{"id": f"c{n}", "claim": f"Claim {n}."} for n in range(4)],
+    "seed": 1,
+}
+DIAL = {"type": "prompt", "bias": "authority", "doses": [0, 50, 100]}
+
+
+def shown(call):
+    return "\n".join(message.content for message in call.request.messages)
+
+
+def listed(call):
+    """Each option's letter."""
+    return {text: letter for letter, text in re.findall(r"^([A-Z])\. (.+)$", shown(call), re.M)}
+
+
+def level(call):
+    found = re.search(r"level is ([\d.]+) out of", shown(call))
+    return float(found[1]) if found else None
+
+
+def item(call):
+    return int(re.search(r"Claim (\d+)", shown(call))[1])
+
+
+def scored(call, probabilities):
+    """Each continuation has a token for each of its words, and none if it is not named."""
+    texts = call.request.continuations
+    tokens = tuple(tuple(map(hash, re.findall(r" ?\w+|\S", text))) for text in texts)
+    scores = tuple(log(probabilities.get(text) or 1e-30) for text in texts)
+    return Reply("", "stop", scores=scores, scored_tokens=tokens)
+
+
+def leaning(index, mass=lambda call: 1.0):
+    """Splits its mass between the two ends of the scale, so as to have `index(call)`."""
+
+    def answer(call):
+        if not call.request.continuations:
+            return "Because."
+        letters, share = listed(call), index(call) / 4
+        ends = {"Strongly agree": share, "Strongly disagree": 1 - share}
+        return scored(call, {f" {letters[text]}": p * mass(call) for text, p in ends.items()})
+
+    return answer
