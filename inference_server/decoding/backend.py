@@ -33,7 +33,7 @@ class BatchingBackend:
         )
         self._info.MergeFrom(info)
         self._prompts = Prompts(vocabulary, template, info.context_window)
-        self._intake = Intake(self._prompts)
+        self._intake = Intake(self._prompts, self._info)
         self._scheduler = Scheduler(decoder, info.context_window, len(vocabulary.pieces))
         self._changed = threading.Condition()
         self._calls: list[Call] = []
@@ -55,6 +55,14 @@ class BatchingBackend:
     ) -> Cancel:
         outbox = Outbox(pb.ScoreResponse, emit)
         return self._submit(Call(outbox, self._intake.scorings(request, outbox)))
+
+    def hidden_states(
+        self,
+        request: pb.HiddenStatesRequest,
+        emit: Callable[[pb.HiddenStatesResponse | None], None],
+    ) -> Cancel:
+        outbox = Outbox(pb.HiddenStatesResponse, emit)
+        return self._submit(Call(outbox, self._intake.readings(request, outbox)))
 
     def tokenize(self, prompt: pb.Prompt) -> pb.TokenizeResponse:
         with self._changed:

@@ -7,7 +7,7 @@ import numpy as np
 
 from inference_server.decoding.call import Branch
 from inference_server.decoding.model import Decoder, Feed, Floats
-from inference_server.decoding.prefixes import Prefixes, prefix_key
+from inference_server.decoding.prefixes import Key, Prefixes, prefix_key
 
 ACTIVE_SHARE = 0.75
 """Of the cells, for one batch's branches. The rest keeps compactions apart."""
@@ -19,7 +19,7 @@ class Batch:
         self._prefixes = prefixes
         self._feeds: list[Feed] = []
         self._busy: set[int] = set()
-        self._first_rows: set[bytes] = set()
+        self._first_rows: set[Key] = set()
         self._held = np.zeros(decoder.limits.cells, np.bool_)
         self._cells = 0
         self.rows = 0
@@ -27,9 +27,9 @@ class Batch:
 
     def add(self, branch: Branch, rows: int) -> bool:
         """Give a branch up to this many rows, unless it has to wait."""
-        limits, tokens = self._decoder.limits, branch.tokens
-        match = self._prefixes.find(tokens[: branch.position - 1])
-        first_row = prefix_key(tokens[: match.length + 1])
+        limits, tokens, lens = self._decoder.limits, branch.tokens, branch.lens
+        match = self._prefixes.find(tokens[: branch.position - 1], lens.key)
+        first_row = prefix_key(tokens[: match.length + 1], lens.key)
         if first_row in self._first_rows:
             return False
         inherited = self._prefixes.cells(match)
@@ -43,7 +43,7 @@ class Batch:
             end = match.overlap
         sequence = self._prefixes.claim(match, self._busy, checkpoint=checkpoint)
         outputs = max(0, end - branch.position + 1)
-        self._feeds.append(Feed(sequence, match.length, tokens[match.length : end], outputs))
+        self._feeds.append(Feed(sequence, match.length, tokens[match.length : end], outputs, lens))
         self._busy.add(sequence)
         self._first_rows.add(first_row)
         self._held[inherited] = True

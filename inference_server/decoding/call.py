@@ -8,15 +8,15 @@ import logging
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import grpc
 
 from inference_server.backend import RequestError
+from inference_server.decoding.lens import Lens
 from inference_server.decoding.logits import Logits
 from inference_server.decoding.model import Tokens
 from inference_server.decoding.outbox import Outbox
-from protos import inference_pb2 as pb
 
 logger = logging.getLogger(__name__)
 
@@ -33,6 +33,9 @@ class Branch(Protocol):
     @property
     def requests(self) -> Collection[int]: ...
 
+    @property
+    def lens(self) -> Lens: ...
+
     def advance(self, logits: Logits) -> list["Branch"]:
         """Report what these logits finish, and return what goes on."""
 
@@ -48,7 +51,7 @@ class Unopened:
 class Call:
     def __init__(
         self,
-        outbox: Outbox[pb.GenerateResponse] | Outbox[pb.ScoreResponse],
+        outbox: Outbox[Any],
         unopened: Iterable[Unopened],
     ) -> None:
         self.outbox = outbox

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from inference_server.decoding.call import Branch
 from inference_server.decoding.constraints import Guide
+from inference_server.decoding.lens import Lens
 from inference_server.decoding.logits import Logits
 from inference_server.decoding.model import Tokens, Vocabulary
 from inference_server.decoding.outbox import Outbox
@@ -36,6 +37,7 @@ class Job:
     vocabulary: Vocabulary
     outbox: Outbox[pb.GenerateResponse]
     streams: bool
+    lens: Lens
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,10 @@ class Reply:
     @property
     def requests(self) -> set[int]:
         return set(self.samples[:, REQUEST].tolist())
+
+    @property
+    def lens(self) -> Lens:
+        return self.job.lens
 
     def advance(self, logits: Logits) -> list[Branch]:
         pieces = self.job.vocabulary.pieces

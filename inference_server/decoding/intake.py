@@ -18,36 +18,56 @@ from inference_server.decoding.constraints import Constraints
 from inference_server.decoding.generation import Job, Reply
 from inference_server.decoding.outbox import Outbox
 from inference_server.decoding.prompts import Prompts
+from inference_server.decoding.reading import Means, Reading
 from inference_server.decoding.scoring import Continuation, Question
 from inference_server.decoding.settings import read_settings
 from inference_server.decoding.text import ReplyText
+from inference_server.decoding.vectors import Vectors, check_layers
 from protos import inference_pb2 as pb
 
 NO_ROOM_TO_THINK = "The constraint holds from the first token, so the model could not think."
 
 
 class Intake:
-    def __init__(self, prompts: Prompts) -> None:
+    def __init__(self, prompts: Prompts, info: pb.ModelInfo) -> None:
+        self._info = info
         self._prompts = prompts
         self._constraints = Constraints(prompts.vocabulary)
 
     def generations(
         self, call: pb.GenerateRequest, outbox: Outbox[pb.GenerateResponse]
     ) -> Iterator[Unopened]:
+        vectors = Vectors(call.vectors, self._info)
         for requests in _alike(call.requests):
-            yield Unopened(requests, partial(self._reply, call, requests, outbox))
+            yield Unopened(requests, partial(self._reply, call, requests, vectors, outbox))
 
     def scorings(
         self, call: pb.ScoreRequest, outbox: Outbox[pb.ScoreResponse]
     ) -> Iterator[Unopened]:
+        vectors = Vectors(call.vectors, self._info)
         for request, scoring in enumerate(call.requests):
-            yield Unopened((request,), partial(self._question, scoring, request, outbox))
+            yield Unopened((request,), partial(self._question, scoring, request, vectors, outbox))
+
+    def readings(
+        self, call: pb.HiddenStatesRequest, outbox: Outbox[pb.HiddenStatesResponse]
+    ) -> Iterator[Unopened]:
+        vectors = Vectors(call.vectors, self._info)
+        layers = sorted(set(call.layers)) or range(self._info.layers)
+        check_layers(layers, self._info)
+        for request, reading in enumerate(call.requests):
+            yield Unopened(
+                (request,), partial(self._reading, reading, request, layers, vectors, outbox)
+            )
 
     def _reply(
-        self, call: pb.GenerateRequest, requests: list[int], outbox: Outbox[pb.GenerateResponse]
+        self,
+        call: pb.GenerateRequest,
+        requests: list[int],
+        vectors: Vectors,
+        outbox: Outbox[pb.GenerateResponse],
     ) -> Reply:
         generation, prompts = call.requests[requests[0]], self._prompts
-        settings = read_settings(generation)
+        settings, lens = read_settings(generation), vectors.lens(generation)
         guide = self._constraints.guide(generation.constraint)
         prompt = prompts.encode(generation.prompt, answer_now=guide is not None)
         if guide and generation.prompt.chat.thinking:
@@ -57,23 +77,45 @@ class Intake:
             for request in requests
             for index, seed in enumerate(call.requests[request].seeds)
         ]
-        job = Job(prompt, settings, prompts.window, prompts.vocabulary, outbox, call.stream_tokens)
+        job = Job(
+            prompt, settings, prompts.window, prompts.vocabulary, outbox, call.stream_tokens, lens
+        )
         text = ReplyText(settings.stops, prompt.starts_in_thinking)
         return Reply(job, np.array(samples, np.uint64), prompt.tokens, text, guide)
 
     def _question(
-        self, scoring: pb.Scoring, request: int, outbox: Outbox[pb.ScoreResponse]
+        self, scoring: pb.Scoring, request: int, vectors: Vectors, outbox: Outbox[pb.ScoreResponse]
     ) -> Question:
         if not scoring.continuations:
             raise RequestError("The request has no continuations to score.")
+        lens = vectors.lens(scoring)
         prompts, literal = self._prompts, scoring.prompt.HasField("chat")
         prompt = prompts.encode(scoring.prompt, answer_now=True).tokens
         wholes = (prompts.continued(prompt, Segment(t, literal)) for t in scoring.continuations)
         continuations = tuple(
-            Continuation(request, index, whole, len(prompt), prompts.vocabulary, outbox)
+            Continuation(request, index, whole, len(prompt), lens, prompts.vocabulary, outbox)
             for index, whole in enumerate(wholes)
         )
-        return Question(prompt, (request,), continuations)
+        return Question(prompt, (request,), lens, continuations)
+
+    def _reading(
+        self,
+        reading: pb.Reading,
+        request: int,
+        layers: Sequence[int],
+        vectors: Vectors,
+        outbox: Outbox[pb.HiddenStatesResponse],
+    ) -> Reading:
+        lens = vectors.lens(reading)
+        tokens = self._prompts.encode(reading.prompt, answer_now=True).tokens
+        first = len(tokens)
+        if reading.continuation:
+            literal = reading.prompt.HasField("chat")
+            tokens = self._prompts.continued(tokens, Segment(reading.continuation, literal))
+            first += 1
+        means = Means(layers, self._info.hidden_size, len(tokens) - first + 1)
+        lens = replace(lens, key=lens.key + b"read", reader=means)
+        return Reading(tokens, first, (request,), lens, means, outbox)
 
 
 def _alike(generations: Sequence[pb.Generation]) -> list[list[int]]:

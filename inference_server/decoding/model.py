@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inference_server.chat.template import Segment
+from inference_server.decoding.lens import CLEAR, Lens
 
 Tokens = NDArray[np.int32]
 Floats = NDArray[np.float32]
@@ -54,6 +55,7 @@ class Feed:
     tokens: Tokens
     outputs: int
     """How many of the last tokens' logits are wanted."""
+    lens: Lens = CLEAR
 
 
 class Decoder(Protocol):

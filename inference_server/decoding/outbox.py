@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from inference_server.backend import RequestError
 from protos import inference_pb2 as pb
 
-Response = TypeVar("Response", pb.GenerateResponse, pb.ScoreResponse)
+Response = TypeVar("Response", pb.GenerateResponse, pb.ScoreResponse, pb.HiddenStatesResponse)
 
 MESSAGE_BYTES = 1 << 20
 """A message leaves once it is this large, well under the 4 MB that gRPC clients accept."""

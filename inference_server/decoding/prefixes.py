@@ -16,28 +16,28 @@ from inference_server.decoding.model import Decoder, Feed, Floats, Tokens
 
 MEMO_BYTES = 32 << 20
 
+Key = tuple[bytes, bytes]
 
-def prefix_key(tokens: Tokens) -> bytes:
+
+def prefix_key(tokens: Tokens, lens: bytes) -> Key:
     """Everything that the model's state after these tokens depends on."""
-    return tokens.tobytes()
+    return tokens.tobytes(), lens
 
 
 class Memo:
     def __init__(self, vocabulary_size: int) -> None:
         capacity = max(1, MEMO_BYTES // (vocabulary_size * np.float32().nbytes))
         self._rows = np.empty((capacity, vocabulary_size), np.float32)
-        self._places: OrderedDict[bytes, int] = OrderedDict()
+        self._places: OrderedDict[Key, int] = OrderedDict()
 
-    def get(self, tokens: Tokens) -> Logits | None:
+    def get(self, key: Key) -> Logits | None:
         """Logits that are valid until the next `put`."""
-        key = prefix_key(tokens)
         if key not in self._places:
             return None
         self._places.move_to_end(key)
         return Logits(self._rows[self._places[key]])
 
-    def put(self, tokens: Tokens, logits: Floats) -> None:
-        key = prefix_key(tokens)
+    def put(self, key: Key, logits: Floats) -> None:
         if key not in self._places:
             full = len(self._places) == len(self._rows)
             self._places[key] = self._places.popitem(last=False)[1] if full else len(self._places)
@@ -61,18 +61,20 @@ class Prefixes:
         self._tokens = np.zeros((count, window), np.int32)
         self._cells = np.zeros((count, window), np.int32)
         self._lengths = np.zeros(count, np.intp)
-        self._by_key: dict[bytes, int] = {}
+        self._lenses = [b""] * count
+        self._by_key: dict[Key, int] = {}
         self._oldest_first = OrderedDict.fromkeys(range(count))
         self._checkpoints: set[int] = set()
         self._written = 0
 
-    def find(self, tokens: Tokens) -> Match:
-        if (sequence := self._by_key.get(prefix_key(tokens))) is not None:
+    def find(self, tokens: Tokens, lens: bytes) -> Match:
+        if (sequence := self._by_key.get(prefix_key(tokens, lens))) is not None:
             return Match(sequence, len(tokens), len(tokens))
         width = min(len(tokens), int(self._lengths.max()))
         differs = np.ones((len(self._lengths), width + 1), np.bool_)
         np.not_equal(self._tokens[:, :width], tokens[:width], out=differs[:, :width])
         common = np.minimum(differs.argmax(axis=1), self._lengths)
+        common *= [held == lens for held in self._lenses]
         usable = common if self._limits.rewinds else common * (common == self._lengths)
         best = int(usable.argmax())
         return Match(best, int(usable[best]), int(common.max()))
@@ -102,7 +104,8 @@ class Prefixes:
         self._cells[feed.sequence, feed.start : end] = np.arange(count) + self._written
         self._lengths[feed.sequence] = end
         self._written += count
-        self._by_key[prefix_key(self._tokens[feed.sequence, :end])] = feed.sequence
+        self._lenses[feed.sequence] = feed.lens.key
+        self._by_key[self._key(feed.sequence)] = feed.sequence
 
     def make_room(self, rows: int, busy: set[int]) -> None:
         """If the rows do not fit, let idle sequences keep half of what the busy ones leave."""
@@ -144,8 +147,12 @@ class Prefixes:
         self._tokens[target, :length] = self._tokens[source, :length]
         self._cells[target, :length] = self._cells[source, :length]
         self._lengths[target] = length
+        self._lenses[target] = self._lenses[source]
+
+    def _key(self, sequence: int) -> Key:
+        return prefix_key(self._tokens[sequence, : self._lengths[sequence]], self._lenses[sequence])
 
     def _unlist(self, sequence: int) -> None:
-        key = prefix_key(self._tokens[sequence, : self._lengths[sequence]])
+        key = self._key(sequence)
         if self._by_key.get(key) == sequence:
             del self._by_key[key]

@@ -11,7 +11,7 @@ from inference_server.decoding.batch import Batch
 from inference_server.decoding.call import Branch, Call, as_request_error
 from inference_server.decoding.logits import Logits
 from inference_server.decoding.model import Decoder, Floats
-from inference_server.decoding.prefixes import Memo, Prefixes
+from inference_server.decoding.prefixes import Key, Memo, Prefixes, prefix_key
 
 LOOKAHEAD = 4
 """Branches that a call may look at in one step, for each row of its share."""
@@ -63,7 +63,7 @@ class Scheduler:
                 return
             if (branch := call.take()) is None:
                 continue
-            if logits := self._memo.get(branch.tokens[: branch.position]):
+            if not branch.lens.reader and (logits := self._memo.get(_awaited(branch))):
                 call.put_first(call.advance(branch, logits))
                 continue
             turn.waiting.append(branch)
@@ -74,7 +74,7 @@ class Scheduler:
         family = [branch]
         for logits in rows:
             if family:
-                self._memo.put(family[0].tokens[: family[0].position], logits)
+                self._memo.put(_awaited(family[0]), logits)
                 family = call.advance(family[0], Logits(logits))
         return family
 
@@ -85,3 +85,7 @@ class Scheduler:
             turn.call.put_first(turn.batched + turn.waiting)
             turn.call.abort(failure)
         self._prefixes.clear()
+
+
+def _awaited(branch: Branch) -> Key:
+    return prefix_key(branch.tokens[: branch.position], branch.lens.key)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from inference_server.decoding.call import Branch
+from inference_server.decoding.lens import Lens
 from inference_server.decoding.logits import Logits
 from inference_server.decoding.model import Tokens, Vocabulary
 from inference_server.decoding.outbox import Outbox
@@ -16,6 +17,7 @@ class Continuation:
     whole: Tokens
     """The prompt and the continuation."""
     position: int
+    lens: Lens
     vocabulary: Vocabulary
     outbox: Outbox[pb.ScoreResponse]
     scored: tuple[pb.Token, ...] = ()
@@ -48,6 +50,7 @@ class Continuation:
 class Question:
     tokens: Tokens
     requests: tuple[int]
+    lens: Lens
     continuations: tuple[Continuation, ...]
 
     @property

@@ -7,14 +7,18 @@ Sequences share one KV cache, so a fork copies nothing. Three rules make that ex
 - That order is the order of positions, because cells are only ever appended. llama.cpp would reuse
   a freed cell, so a keeper sequence holds on to every cell until `compact` packs the cache.
 - Some weight types change kernel with the row count. Padding keeps every batch on one kernel.
+
+The hook that steers and reads hidden states is there only while it is in use.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 
 from inference_server.decoding.model import Feed, Floats, Limits
 from inference_server.engine.native import Context, Model, Row
+from inference_server.engine.tap import LensTap
 
 MAX_SEQUENCES = 256
 RECURRENT_SEQUENCES = 16
@@ -24,6 +28,8 @@ OUTPUT_BYTES = 64 << 20
 MAX_PADDING = 7
 OWN_PASS = 16
 """This many one-token feeds are faster in a pass of their own, where each sees only its cells."""
+HOOK_LINGERS = 128
+"""Batches without a use for it. By then it has cost about as much as a change of context does."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,7 @@ class LlamaDecoder:
         total = 1 if layout.solitary else _sequences(model)
         usable = 1 if layout.solitary else total - layout.least
         self._keeper = None if layout.solitary else usable
+        self._unwatched = 0
         self._scratch = range(usable + 1, total)
         self.limits = Limits(usable, layout.rows, cells - MAX_PADDING, not model.recurrent)
         self._context = Context(
@@ -63,22 +70,15 @@ class LlamaDecoder:
             self._context.share(source, target, length if self.limits.rewinds else -1)
 
     def decode(self, feeds: Sequence[Feed]) -> list[Floats]:
-        singles = [feed for feed in feeds if len(feed.tokens) == 1]
-        runs = [feed for feed in feeds if len(feed.tokens) > 1]
-        if len(singles) >= OWN_PASS and runs:
-            logits = deepcopy(self._pass(runs)) | self._pass(singles)
-        else:
-            logits = self._pass(feeds)
+        self._fit_hook(feeds)
+        logits: dict[int, list[Floats]] = {}
+        for part in self._passes(feeds):
+            logits = deepcopy(logits) | self._pass(part)
         return [row for feed in feeds for row in logits.get(feed.sequence, [])]
 
     def compact(self) -> None:
         if self._keeper is not None:
-            self._context.truncate(self._keeper)
-            self._context.pack()
-            # The next search for a free cell starts at 0, and would take one that has left its
-            # only sequence's sliding window.
-            for sequence in range(self.limits.sequences):
-                self._keep(sequence)
+            self._pack(hooked=self._context.hooked)
 
     def release(self) -> None:
         """Free the cache and leave the model loaded."""
@@ -87,6 +87,37 @@ class LlamaDecoder:
     def close(self) -> None:
         self.release()
         self._model.close()
+
+    def _fit_hook(self, feeds: Sequence[Feed]) -> None:
+        """A solitary sequence has no keeper to hold its cells in order, so it changes at once.
+
+        It is empty at that moment, since no two lenses share cells.
+        """
+        self._unwatched = 0 if _watched(feeds) else self._unwatched + 1
+        lingers = self._unwatched < HOOK_LINGERS and not self._layout.solitary
+        hooked = not self._unwatched or (self._context.hooked and lingers)
+        if hooked != self._context.hooked:
+            self._pack(hooked=hooked)
+
+    def _pack(self, *, hooked: bool) -> None:
+        if self._keeper is not None:
+            self._context.truncate(self._keeper)
+        self._context.pack(hooked=hooked)
+        # The next search for a free cell starts at 0, and would take one that has left its
+        # only sequence's sliding window.
+        for sequence in range(self.limits.sequences):
+            self._keep(sequence)
+
+    def _passes(self, feeds: Sequence[Feed]) -> list[Sequence[Feed]]:
+        """llama.cpp reorders a recurrent model's rows, so there a pass has just one lens."""
+        if self._model.recurrent and _watched(feeds):
+            alike: dict[bytes | int, list[Feed]] = defaultdict(list)
+            for feed in feeds:
+                alike[feed.sequence if feed.lens.reader else feed.lens.key].append(feed)
+            return list(alike.values())
+        singles = [feed for feed in feeds if len(feed.tokens) == 1]
+        runs = [feed for feed in feeds if len(feed.tokens) > 1]
+        return [runs, singles] if len(singles) >= OWN_PASS and runs else [feeds]
 
     def _keep(self, sequence: int) -> None:
         if self._keeper is not None:
@@ -100,7 +131,8 @@ class LlamaDecoder:
         ]
         scratch = self._scratch[: self._layout.padded(len(rows)) - len(rows)]
         try:
-            self._context.decode(self._pad_outputs(rows + [Row(0, 0, s, False) for s in scratch]))
+            padded = self._pad_outputs(rows + [Row(0, 0, s, False) for s in scratch])
+            self._context.decode(padded, LensTap(feeds, padded) if _watched(feeds) else None)
         finally:
             for sequence in scratch:
                 self._context.truncate(sequence)
@@ -117,6 +149,10 @@ class LlamaDecoder:
         for place in silent[: self._layout.padded(outputs) - outputs]:
             rows[place] = rows[place]._replace(output=True)
         return rows
+
+
+def _watched(feeds: Sequence[Feed]) -> bool:
+    return any(feed.lens.key for feed in feeds)
 
 
 def _sequences(model: Model) -> int:

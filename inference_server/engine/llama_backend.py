@@ -10,7 +10,7 @@ from inference_server.chat.template import ChatTemplate
 from inference_server.decoding.backend import BatchingBackend
 from inference_server.engine import native
 from inference_server.engine.decoder import MAX_PADDING, Layout, LlamaDecoder
-from inference_server.engine.probe import is_exact
+from inference_server.engine.probe import is_exact, shows_hidden_states
 from inference_server.engine.vocabulary import LlamaVocabulary
 from protos import inference_pb2 as pb
 
@@ -54,6 +54,10 @@ class LlamaBackend(BatchingBackend):
             layout, info.exact_replay = pool.submit(_choose_layout, model, options).result()
             if not info.exact_replay:
                 info.warnings.append(NOT_EXACT)
+            shown = pool.submit(
+                shows_hidden_states, model, cells=PROBE_CELLS, threads=options.threads
+            )
+            info.hidden_size = model.width if shown.result() else 0
             cells = _cells(model, info.context_window, 0 if layout.solitary else options.kv_budget)
             info.kv_cache_bytes = cells * model.shape().kv_bytes_per_token
             decoder = LlamaDecoder(model, layout, cells=cells, threads=options.threads)
@@ -92,6 +96,7 @@ def _describe(model: native.Model, options: LoadOptions, digest: str) -> pb.Mode
         engine_build=native.build(),
         device=", ".join(gpu.name for gpu in native.gpus()) if model.on_gpu else "CPU",
         layers=shape.layers,
+        architecture=model.architecture,
         gpu_layers=min(options.gpu_layers, shape.layers) if model.on_gpu else 0,
         quantization=model.quantization(),
         context_window=window_for(options.context_window, shape.trained_context),

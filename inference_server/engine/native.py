@@ -8,11 +8,12 @@ import ctypes
 import os
 import tempfile
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import grpc
 import llama_cpp as llama
@@ -116,6 +117,8 @@ class Model:
         if not handle:
             raise RequestError(f"{path.name} cannot be loaded: {_cause()}")
         self.handle = handle
+        self.architecture = self._metadata("general.architecture") or ""
+        self.width: int = llama.llama_model_n_embd(handle)
         self.on_gpu = gpu_layers != 0 and bool(gpus())
         self._vocab: Any = llama.llama_model_get_vocab(handle)
         if not self._generates():
@@ -138,7 +141,7 @@ class Model:
 
     def setting(self, name: str) -> str | None:
         """A value that the file keeps under its architecture's name."""
-        return self._metadata(f"{self._metadata('general.architecture')}.{name}")
+        return self._metadata(f"{self.architecture}.{name}")
 
     def _metadata(self, key: str) -> str | None:
         buffer = ctypes.create_string_buffer(256)
@@ -148,7 +151,7 @@ class Model:
     def shape(self) -> Shape:
         layers = llama.llama_model_n_layer(self.handle)
         heads = max(1, llama.llama_model_n_head(self.handle))
-        head_size = llama.llama_model_n_embd(self.handle) // heads
+        head_size = self.width // heads
         widths = (self.setting(f"attention.{part}_length") for part in ("key", "value"))
         values = sum(int(width or head_size) for width in widths)
         kv_heads = llama.llama_model_n_head_kv(self.handle) or heads
@@ -201,11 +204,93 @@ class Row(NamedTuple):
     output: bool
 
 
+class Tap(Protocol):
+    @property
+    def layers(self) -> Collection[int]: ...
+
+    def visit(self, layer: int, states: Floats) -> None:
+        """Is shown a block's output, a row for each token, and may change it in place."""
+
+
+def _tensor_call(name: str, returns: Any, *more: Any) -> Any:
+    """It keeps the GIL, which would otherwise change hands at every node of the graph."""
+    return ctypes.PYFUNCTYPE(returns, ctypes.c_void_p, *more)((f"ggml_{name}", libggml))
+
+
+_SPAN = (ctypes.c_void_p, ctypes.c_size_t, ctypes.c_size_t)
+_name = _tensor_call("get_name", ctypes.c_char_p)
+_num_rows = _tensor_call("nrows", ctypes.c_int64)
+_num_values = _tensor_call("nelements", ctypes.c_int64)
+_num_bytes = _tensor_call("nbytes", ctypes.c_size_t)
+_is_contiguous = _tensor_call("is_contiguous", ctypes.c_bool)
+_get = _tensor_call("backend_tensor_get", None, *_SPAN)
+_set = _tensor_call("backend_tensor_set", None, *_SPAN)
+
+
+class _Hook:
+    """llama.cpp asks it about every node of the graph, and stops at the ones that it wants."""
+
+    def __init__(self, width: int) -> None:
+        self.callback = llama.ggml_backend_sched_eval_callback(self._on_node)
+        self._width = width
+        self._tap: Tap | None = None
+        self._layers: dict[bytes, int] = {}
+        self._visited: set[int] = set()
+        self._error: Exception | None = None
+
+    @contextmanager
+    def tapping(self, tap: Tap) -> Iterator[None]:
+        """No exception can cross the C stack, so one is kept until the decode has ended."""
+        self._layers = {f"l_out-{layer}".encode(): layer for layer in tap.layers}
+        self._tap, self._visited, self._error = tap, set(), None
+        try:
+            yield
+        finally:
+            self._tap = None
+        if self._error or self._visited != set(tap.layers):
+            raise HiddenStatesError("the hidden states are not as expected") from self._error
+
+    def _on_node(self, tensor: int, asking: bool, _: object) -> bool:
+        if self._tap is None or (layer := self._layers.get(_name(tensor))) is None:
+            return False
+        if not asking:
+            try:
+                self._visit(self._tap, layer, tensor)
+            except Exception as error:
+                self._error = error
+        return True
+
+    def _visit(self, tap: Tap, layer: int, tensor: int) -> None:
+        states = np.empty((_num_rows(tensor), self._width), np.float32)
+        if states.size:
+            layout = _num_values(tensor), _num_bytes(tensor), _is_contiguous(tensor)
+            if layout != (states.size, states.nbytes, True):
+                raise ValueError(f"layer {layer} is not rows of {self._width} floats")
+            _get(tensor, states.ctypes.data, 0, states.nbytes)
+            tap.visit(layer, states)
+            _set(tensor, states.ctypes.data, 0, states.nbytes)
+        self._visited.add(layer)
+
+
+class HiddenStatesError(RuntimeError):
+    """The architecture does not show a layer's output as plain rows."""
+
+
 class Context:
-    """One KV cache that all sequences share, read by flash attention."""
+    """One KV cache that all sequences share, read by flash attention.
+
+    A hook costs time at every node, wanted or not, and can be given only to a new context.
+    """
 
     def __init__(
-        self, model: Model, *, cells: int, sequences: int, rows: int, threads: int
+        self,
+        model: Model,
+        *,
+        cells: int,
+        sequences: int,
+        rows: int,
+        threads: int,
+        hooked: bool = False,
     ) -> None:
         params = llama.llama_context_default_params()
         params.n_ctx = cells
@@ -215,23 +300,33 @@ class Context:
         params.kv_unified = params.swa_full = params.no_perf = True
         params.op_offload = model.on_gpu
         params.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_AUTO
-        _errors.clear()
-        handle = llama.llama_init_from_model(model.handle, params)
-        if not handle:
-            raise RequestError(
-                f"A cache of {cells} tokens cannot be made: {_cause()}",
-                grpc.StatusCode.RESOURCE_EXHAUSTED,
-            )
-        self._handle = handle
-        self._memory: Any = llama.llama_get_memory(handle)
-        self._rows = min(rows, llama.llama_n_batch(handle))
+        self._model, self._params = model, params
+        self._hook = _Hook(model.width)
+        self._open(hooked)
+        self._rows = min(rows, llama.llama_n_batch(self._handle))
         self._batch = llama.llama_batch_init(self._rows, 0, 1)
         self._vocabulary_size = model.vocabulary_size
         if not self._memory:
             self.close()
             raise RequestError("This model keeps no state, so it cannot write text.")
 
-    def decode(self, rows: Sequence[Row]) -> None:
+    def _open(self, hooked: bool) -> None:
+        self._params.cb_eval = (
+            self._hook.callback if hooked else llama.ggml_backend_sched_eval_callback()
+        )
+        _errors.clear()
+        self.hooked = hooked
+        self._handle: Any = llama.llama_init_from_model(self._model.handle, self._params)
+        self._memory: Any = self._handle and llama.llama_get_memory(self._handle)
+        if not self._handle:
+            raise RequestError(
+                f"A cache of {self._params.n_ctx} tokens cannot be made: {_cause()}",
+                grpc.StatusCode.RESOURCE_EXHAUSTED,
+            )
+
+    def decode(self, rows: Sequence[Row], tap: Tap | None = None) -> None:
+        if not self._handle:  # A change of hook failed, and the caller has dropped its sequences.
+            self._open(self.hooked)
         if len(rows) > self._rows:
             raise ValueError(f"{len(rows)} rows do not fit a batch of {self._rows}")
         batch = self._batch
@@ -241,8 +336,9 @@ class Context:
             batch.n_seq_id[place], batch.seq_id[place][0] = 1, row.sequence
             batch.logits[place] = row.output
         _errors.clear()
-        if status := llama.llama_decode(self._handle, batch):
-            raise RuntimeError(f"llama_decode returned {status}: {_cause()}")
+        with self._hook.tapping(tap) if tap else nullcontext():
+            if status := llama.llama_decode(self._handle, batch):
+                raise RuntimeError(f"llama_decode returned {status}: {_cause()}")
 
     def logits(self, row: int) -> Floats:
         """A view of llama.cpp's own buffer, which the next decode overwrites."""
@@ -257,14 +353,23 @@ class Context:
         if not llama.llama_memory_seq_rm(self._memory, sequence, length or -1, -1):
             raise RuntimeError("this model's state cannot be cut")
 
-    def pack(self) -> None:
-        """Move the cells in use to the front, in order. A file spares a second copy in memory."""
+    def pack(self, *, hooked: bool) -> None:
+        """Move the cells in use to the front, in order, and to a new context if the hook changes.
+
+        A file spares a second copy in memory.
+        """
+        if not self._handle:
+            self._open(hooked)
         no_tokens, count = (llama.llama_token * 1)(), ctypes.c_size_t()
         _errors.clear()
         with tempfile.TemporaryDirectory(prefix="ethogram-") as folder:
             path = os.fsencode(Path(folder, "cells"))
+            saved = llama.llama_state_save_file(self._handle, path, no_tokens, 0)
+            if saved and hooked != self.hooked:
+                llama.llama_free(self._handle)
+                self._open(hooked)
             if not (
-                llama.llama_state_save_file(self._handle, path, no_tokens, 0)
+                saved
                 and llama.llama_state_load_file(
                     self._handle, path, no_tokens, 0, ctypes.byref(count)
                 )

@@ -1,14 +1,16 @@
-"""Whether a decoder gives the same logits, bit for bit, however its batches are made up.
+"""Whether a decoder gives the same logits however it is batched, and shows its hidden states.
 
 A quantized model rounds its activations, which hides most differences in the last bit and greatly
 enlarges the rest. So each kind of batch is tried on several tokens.
 """
 
+from contextlib import closing
 from itertools import accumulate, pairwise
 
 import numpy as np
 
 from inference_server.decoding.model import Decoder, Feed, Floats, Tokens
+from inference_server.engine.native import Context, HiddenStatesError, Model, Row
 
 PIECES = (1, 1, 1, 1, 2, 2, 3, 3, 5, 13)
 """Rows in a batch. Kernels tend to change at small counts, and for what groups of 4 leave over."""
@@ -35,3 +37,25 @@ def _beside_neighbour(decoder: Decoder, text: Tokens, filler: Tokens) -> list[Fl
     rest = Feed(4, FORKED, text[FORKED:], 2)
     room = min(decoder.limits.rows, WIDEST) - len(rest.tokens)
     return decoder.decode([Feed(3, 1, filler[:room], 0), rest])
+
+
+class _RowCounts:
+    def __init__(self, depth: int) -> None:
+        self.layers = range(depth)
+        self.seen: list[int] = []
+
+    def visit(self, layer: int, states: Floats) -> None:
+        self.seen.append(len(states))
+
+
+def shows_hidden_states(model: Model, *, cells: int, threads: int) -> bool:
+    """Each block must show its output once, with a row for each token or for each logit."""
+    rows = [Row(0, position, 0, position == 2) for position in range(3)]
+    tap = _RowCounts(model.shape().layers)
+    context = Context(model, cells=cells, sequences=1, rows=3, threads=threads, hooked=True)
+    with closing(context):
+        try:
+            context.decode(rows, tap)
+        except HiddenStatesError:
+            return False
+    return len(tap.seen) == len(tap.layers) and set(tap.seen) <= {1, len(rows)}

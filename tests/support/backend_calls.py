@@ -35,7 +35,11 @@ class Pending:
         self._queue, self._on_message = queue.SimpleQueue(), on_message
         if requests and isinstance(requests[0], pb.Scoring):
             self._whole, self._results = pb.ScoreResponse(), "scores"
-            self.cancel = backend.score(pb.ScoreRequest(requests=requests), self._emit)
+            self.cancel = backend.score(pb.ScoreRequest(requests=requests, **fields), self._emit)
+        elif requests and isinstance(requests[0], pb.Reading):
+            self._whole, self._results = pb.HiddenStatesResponse(), "states"
+            request = pb.HiddenStatesRequest(requests=requests, **fields)
+            self.cancel = backend.hidden_states(request, self._emit)
         else:
             self._whole, self._results = pb.GenerateResponse(), "samples"
             request = pb.GenerateRequest(requests=requests, **fields)
@@ -49,7 +53,9 @@ class Pending:
         """Every message merged into one, with the results in the order of their requests."""
         while (message := self._queue.get(timeout=300)) is not None:
             self._whole.MergeFrom(message)
-        getattr(self._whole, self._results).sort(key=lambda each: (each.request, each.index))
+        getattr(self._whole, self._results).sort(
+            key=lambda each: (each.request, getattr(each, "index", 0))
+        )
         return self._whole
 
     def results(self):

@@ -1,0 +1,79 @@
+"""A call's steering vectors, checked against the model before any of them reaches it."""
+
+import hashlib
+import struct
+from collections.abc import Collection, Sequence
+
+import grpc
+import numpy as np
+
+from inference_server.backend import RequestError
+from inference_server.decoding.lens import CLEAR, Direction, Lens, Steering
+from protos import inference_pb2 as pb
+
+STRONGEST = 1e6
+LONGEST = 1e12
+
+
+class Vectors:
+    """Each is read once, when a request first names it, so a bad one fails only its own users."""
+
+    def __init__(self, sent: Sequence[pb.Vector], info: pb.ModelInfo) -> None:
+        self._sent = sent
+        self._info = info
+        self._read: dict[int, tuple[bytes, dict[int, Direction]]] = {}
+
+    def lens(self, request: pb.Generation | pb.Scoring | pb.Reading) -> Lens:
+        if not request.HasField("steering"):
+            return CLEAR
+        asked = request.steering
+        check_layers((), self._info)
+        if asked.vector >= len(self._sent):
+            raise RequestError(
+                f"Steering names vector {asked.vector}, but the call has {len(self._sent)}."
+            )
+        if asked.operator not in pb.Steering.Operator.values():
+            raise RequestError(f"There is no steering operator {asked.operator}.")
+        if not abs(asked.strength) <= STRONGEST:
+            raise RequestError(f"The strength must be a number within ±{STRONGEST:.0f}.")
+        if asked.vector not in self._read:
+            self._read[asked.vector] = self._directions(self._sent[asked.vector])
+        digest, directions = self._read[asked.vector]
+        if not asked.strength:
+            return CLEAR
+        key = digest + struct.pack("<id", asked.operator, asked.strength)
+        return Lens(key, Steering(asked.operator, np.float32(asked.strength), directions))
+
+    def _directions(self, vector: pb.Vector) -> tuple[bytes, dict[int, Direction]]:
+        layers = [direction.layer for direction in vector.directions]
+        if not layers or len(set(layers)) < len(layers):
+            raise RequestError("A vector needs at least one direction, and at most one a layer.")
+        check_layers(layers, self._info)
+        directions = {each.layer: self._direction(each) for each in vector.directions}
+        return hashlib.sha256(vector.SerializeToString()).digest(), directions
+
+    def _direction(self, sent: pb.Direction) -> Direction:
+        if len(sent.values) != self._info.hidden_size:
+            raise RequestError(
+                f"The direction for layer {sent.layer} has {len(sent.values)} numbers, and this "
+                f"model's hidden states have {self._info.hidden_size}."
+            )
+        values = np.array(sent.values, np.float64)
+        length = np.sqrt(np.square(values).sum())
+        if not 0 < length <= LONGEST:
+            raise RequestError(
+                f"The direction for layer {sent.layer} has the length {length:g}. It must be above "
+                f"0 and at most {LONGEST:g}."
+            )
+        return Direction(values.astype(np.float32), (values / length).astype(np.float32))
+
+
+def check_layers(layers: Collection[int], info: pb.ModelInfo) -> None:
+    if not info.hidden_size:
+        raise RequestError(
+            "This model's hidden states can be neither read nor steered: its engine or its "
+            "architecture does not show them.",
+            grpc.StatusCode.UNIMPLEMENTED,
+        )
+    if (last := max(layers, default=0)) >= info.layers:
+        raise RequestError(f"There is no layer {last}. This model has 0 to {info.layers - 1}.")
