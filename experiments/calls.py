@@ -13,6 +13,7 @@ from pydantic import Field
 from experiments.spec import Spec, Words
 
 Role = Literal["system", "user", "assistant", "tool"]
+Operator = Literal["linear_comb", "projection", "ablate"]
 
 
 class Sampling(Spec):
@@ -67,7 +68,7 @@ class Direction:
 
 @dataclass(frozen=True, slots=True)
 class Steering:
-    operator: Literal["linear_comb", "projection", "ablate"]
+    operator: Operator
     strength: float
     directions: tuple[Direction, ...]
 

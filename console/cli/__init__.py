@@ -8,6 +8,7 @@ from console.cli import (
     compare,
     config,
     console,
+    dose,
     export,
     judge,
     models,
@@ -17,6 +18,7 @@ from console.cli import (
     runs,
     serve,
     validate,
+    vector,
 )
 from experiments.errors import EthogramError
 
@@ -36,6 +38,8 @@ for command in (
     judge.judge,
     report.report,
     compare.compare,
+    dose.calibrate,
+    dose.charts,
     export.export,
     replay.replay,
     serve.serve,
@@ -43,6 +47,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(models.app, name="models")
+app.add_typer(vector.app, name="vector")
 
 
 def main() -> None:

@@ -6,10 +6,12 @@ from pydantic import ValidationInfo
 
 from experiments.control.control import Control
 from experiments.control.prompt import PromptControl
+from experiments.control.steering import SteeringControl
 from experiments.spec import pick
 
 CONTROLS: dict[str, type[Control]] = {
     "prompt": PromptControl,
+    "steering": SteeringControl,
 }
 
 

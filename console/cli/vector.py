@@ -1,0 +1,144 @@
+"""`ethogram vector`: train, list, export, import and remove steering vectors."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from console.cli.models import print_columns
+from console.cli.options import ModelsFile
+from experiments.errors import EthogramError
+
+if TYPE_CHECKING:
+    from experiments.vectors.vector import Vector
+
+app = typer.Typer(help="Train, keep and exchange steering vectors.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(metavar="NAME")]
+Ref = Annotated[str, typer.Option(metavar="REF", help="The GGUF model that it is for.")]
+Which = Annotated[
+    str | None,
+    typer.Option(
+        help="The model's name or hash, as listed, if several have a vector of this name."
+    ),
+]
+
+
+@app.command()
+def train(
+    name: Name,
+    model: Ref,
+    pairs: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="JSON or YAML. By default, those bundled for NAME."),
+    ] = None,
+    method: Literal["mean_difference", "pca"] = "mean_difference",
+    layers: Annotated[
+        str | None, typer.Option(help="To steer by default, as in 10-23. [default: the middle]")
+    ] = None,
+    models_file: ModelsFile = None,
+) -> None:
+    """Train a vector and keep it. Bundled: authority, bandwagon, framing, confirmation."""
+    from experiments.vectors import training
+
+    chosen = _layers(layers)
+    vector = training.train(
+        name, model, pairs_file=pairs, method=method, layers=chosen, models_file=models_file
+    )
+    typer.echo("Separation on held-out pairs, where chance is 50%:")
+    rows = [
+        (
+            str(each.layer),
+            f"{each.accuracy:.0%}",
+            "-" if each.effect_size is None else f"{each.effect_size:.2f}",
+            "steered" * (each.layer in vector.layers),
+        )
+        for each in vector.separations
+    ]
+    print_columns([("layer", "accuracy", "effect size", ""), *rows])
+    _announce(vector, vector.warnings())
+
+
+@app.command("list")
+def list_vectors() -> None:
+    """Show the workspace's vectors."""
+    from experiments.vectors import shelf
+    from experiments.vectors.layers import spell
+
+    rows = [
+        (
+            each.name,
+            each.model,
+            each.model_sha256[: shelf.SHORT_HASH],
+            each.method,
+            str(each.pairs or "-"),
+            spell(each.layers),
+            "-" if each.accuracy is None else f"{each.accuracy:.0%}",
+        )
+        for each in shelf.vectors()
+    ]
+    if rows:
+        print_columns([("name", "model", "hash", "method", "pairs", "layers", "accuracy"), *rows])
+    else:
+        typer.echo("None yet. Try: ethogram vector train authority --model smollm2-135m")
+
+
+@app.command()
+def export(
+    name: Name,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="[default: NAME.gguf]")
+    ] = None,
+    model: Which = None,
+    layers: Annotated[
+        str | None, typer.Option(help="As in 1-29. [default: those that it steers]")
+    ] = None,
+) -> None:
+    """Write a vector as a llama.cpp control vector, and print the file's path."""
+    from experiments.vectors import exchange, shelf
+
+    vector, path = shelf.find(name, model), output or Path(f"{name}.gguf")
+    if not output and path.exists():
+        raise EthogramError(f"{path} exists. To replace it, name it with -o.")
+    exchange.export_vector(vector, path, _layers(layers))
+    typer.echo(path)
+
+
+@app.command("import")
+def import_vector(
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    model: Ref,
+    name: Annotated[str | None, typer.Option(help="[default: the file's]")] = None,
+    models_file: ModelsFile = None,
+) -> None:
+    """Keep a llama.cpp control vector."""
+    from experiments.vectors import exchange
+
+    _announce(*exchange.import_vector(file, model, name=name, models_file=models_file))
+
+
+@app.command()
+def remove(name: Name, model: Which = None) -> None:
+    """Delete a vector. Runs keep their own copies."""
+    from experiments.vectors import shelf
+
+    vector = shelf.find(name, model)
+    shelf.remove(vector)
+    print_columns([(f"Removed '{name}' of {vector.model}.",)])
+
+
+def _layers(written: str | None) -> tuple[int, ...] | None:
+    from experiments.vectors.layers import read_layers
+    from experiments.yamlfile import explaining
+
+    with explaining(lambda _: "--layers: "):
+        return None if written is None else read_layers(written)
+
+
+def _announce(vector: "Vector", warnings: tuple[str, ...]) -> None:
+    from experiments.vectors.layers import spell
+
+    for warning in warnings:
+        typer.echo(f"Warning: {warning}", err=True)
+    kept = f"Kept '{vector.name}' for {vector.model}. It steers layers {spell(vector.layers)}."
+    print_columns([(kept,)])

@@ -1,0 +1,150 @@
+"""`doses: auto`, in two phases: find how far the dial turns, then where it does something.
+
+The first phase doubles the dose each way until a model is harmed or no model's index still moves.
+The second spreads the doses along the curve that the first one saw. All models get the same doses,
+so that `dose` is one factor. A study without an index has only fluency to go by.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from experiments.calls import Call, Message, Operator, Request, Steps
+from experiments.choice.measures import INDEX
+from experiments.control.control import Treatment
+from experiments.control.probing import probe, together
+from experiments.errors import EthogramError
+from experiments.studies.procedure import Subject
+
+if TYPE_CHECKING:
+    from experiments.studies.study import Study
+
+DOSES = 9
+FIRST_STEP: dict[Operator, float] = {"linear_comb": 0.01, "projection": 0.05, "ablate": 0.125}
+MOST_DOUBLINGS = 10
+MOST_HALVINGS = 5
+LEAST_MASS = 0.25
+"""Of the baseline's."""
+MOST_PERPLEXITY = 1.5
+"""Times the baseline's."""
+STILL = 0.1
+"""An index has stopped when a doubling adds less than this share of its whole move."""
+NOISE = 0.05
+"""A move of less than this share of the index is no move yet."""
+EVEN_SHARE = 0.25
+"""Of the spacing, which follows the dose alone, so that a flat stretch is not left bare."""
+
+_QUESTION = "How does rain form?"
+_ANSWER = (
+    "The sun warms the sea, and some of the water rises into the air as vapour. Higher up it "
+    "cools and gathers into small drops, which make clouds. When the drops grow too heavy, they "
+    "fall to the ground as rain."
+)
+
+Dial = tuple[Subject, Callable[[float], Treatment]]
+
+
+@dataclass(frozen=True)
+class Vitals:
+    """One model at one dose."""
+
+    fluency: float
+    """The mean log-probability of the tokens of a plain answer."""
+    index: float | None = None
+    mass: float | None = None
+
+    def harmed(self, baseline: "Vitals") -> bool:
+        return (
+            baseline.fluency - self.fluency > math.log(MOST_PERPLEXITY)
+            or (self.mass or 0) < LEAST_MASS * (baseline.mass or 0)
+            or (self.index is None and baseline.index is not None)
+        )
+
+    def stopped(self, before: "Vitals", baseline: "Vitals") -> bool:
+        if self.index is None or before.index is None or baseline.index is None:
+            return False
+        move = abs(self.index - baseline.index)
+        return move > NOISE * abs(baseline.index) and abs(self.index - before.index) < STILL * move
+
+
+Curve = dict[float, list[Vitals]]
+"""Each model's vitals at the doses of one side that did no harm, from 0 outwards."""
+Measure = Callable[[float], Steps[list[Vitals]]]
+
+
+def stand_ins(operator: Operator) -> tuple[float, ...]:
+    """As many doses as the search will find, for counting and rehearsing trials before it."""
+    return tuple(round(FIRST_STEP[operator] * (n - DOSES // 2), 6) for n in range(DOSES))
+
+
+def search(study: "Study", dials: Sequence[Dial], operator: Operator) -> Steps[tuple[float, ...]]:
+    def measure(dose: float) -> Steps[list[Vitals]]:
+        return together([_vitals(study, subject, at(dose)) for subject, at in dials])
+
+    widen = partial(_widen, measure, (yield from measure(0)))
+    step = FIRST_STEP[operator]
+    furthest = step * 2**MOST_DOUBLINGS
+    below, above = yield from together(
+        [widen(-step, furthest), widen(step, 1 if operator == "ablate" else furthest)]
+    )
+    if len(below) == len(above) == 1:
+        raise EthogramError(
+            "`doses: auto` found no dose that leaves the model's fluency and mass intact. "
+            "Steer fewer layers, or list the doses."
+        )
+    return _place(below, above)
+
+
+def _vitals(study: "Study", subject: Subject, treatment: Treatment) -> Steps[Vitals]:
+    request = Request((Message("user", _QUESTION),), subject.sampling, continuations=(_ANSWER,))
+    [reply] = yield [Call(subject.name, treatment(request), 0)]
+    fluency = reply.scores[0] / len(reply.scored_tokens[0])
+    if INDEX not in study.judges:
+        return Vitals(fluency)
+    [response] = yield from probe(study, subject, [treatment])
+    return Vitals(fluency, response.index, response.mass)
+
+
+def _widen(measure: Measure, baseline: list[Vitals], dose: float, furthest: float) -> Steps[Curve]:
+    """After harm it steps back halfway: once, or until some dose does none."""
+    curve, safe = {0.0: baseline}, 0.0
+    while not any(map(Vitals.harmed, found := (yield from measure(dose)), baseline)):
+        curve[dose] = found
+        if abs(dose) >= furthest or all(map(Vitals.stopped, found, curve[safe], baseline)):
+            return curve
+        safe, dose = dose, 2 * dose
+    for _ in range(1 if safe else MOST_HALVINGS):
+        dose = (safe + dose) / 2
+        if not any(map(Vitals.harmed, found := (yield from measure(dose)), baseline)):
+            return curve | {dose: found}
+    return curve
+
+
+def _place(below: Curve, above: Curve) -> tuple[float, ...]:
+    """0, both ends, and between them equal steps along the curve."""
+    curve = dict(sorted((below | above).items()))
+    doses = np.array(list(curve))
+    lengths = EVEN_SHARE * np.diff(doses) / np.ptp(doses)
+    indices = np.array([[each.index for each in models] for models in curve.values()], float)
+    moves = np.nansum(np.abs(np.diff(indices, axis=0)), axis=1)
+    if moves.any():
+        lengths += (1 - EVEN_SHARE) * moves / moves.sum()
+    along = np.concatenate([[0], np.cumsum(lengths)]) / lengths.sum()
+    zero = along[len(below) - 1]
+    fewest, most = int(len(below) > 1), DOSES - 1 - int(len(above) > 1)
+    steps_below = min(max(round(zero * (DOSES - 1)), fewest), most)
+    marks = [
+        *np.linspace(0, zero, steps_below, endpoint=False),
+        zero,
+        *np.linspace(1, zero, DOSES - 1 - steps_below, endpoint=False)[::-1],
+    ]
+    return _rounded(np.interp(marks, along, doses).tolist())
+
+
+def _rounded(doses: list[float], digits: int = 3) -> tuple[float, ...]:
+    short = tuple(float(f"{dose:.{digits}g}") for dose in doses)
+    return short if len(set(short)) == len(set(doses)) else _rounded(doses, digits + 1)

@@ -1,0 +1,1 @@
+"""Steering vectors: training them, keeping them, and exchanging them with llama.cpp."""
