@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 
 from experiments import seeds, settings, usercode
-from experiments.calls import Steps
+from experiments.calls import Sampling, Steps
 from experiments.errors import EthogramError, storing
 from experiments.providers.provider import ModelEntry, Provider, Tuning
 from experiments.runs.connecting import changes, check_capable, connected
@@ -42,7 +42,10 @@ def start(plan: Plan, tuning: Tuning, watcher: Watcher) -> Result:
             )
             for name, entry in entries.items()
         }
-        subjects = [Subject(m, plan.sampling(m), providers[m].facts) for m in plan.subjects]
+        others = {name: _as_helper(name, model) for name, model in models.items()}
+        subjects = [
+            Subject(m, plan.sampling(m), providers[m].facts, others=others) for m in plan.subjects
+        ]
         study, attachments = complete(_prepared(study, subjects), providers)
         run = Run.create(study.name, attachments)
         record = RunRecord(
@@ -61,6 +64,11 @@ def start(plan: Plan, tuning: Tuning, watcher: Watcher) -> Result:
         )
         with storing(), run.folder.locked():
             return execute(run, record, providers, watcher)
+
+
+def _as_helper(name: str, model: ModelRecord) -> Subject:
+    limit = model.entry.max_tokens
+    return Subject(name, Sampling(max_tokens=limit) if limit else Sampling(), model.facts)
 
 
 def _prepared(study: Study, subjects: Sequence[Subject]) -> Steps[tuple[Study, dict[str, bytes]]]:
@@ -87,7 +95,8 @@ def resume(
     with storing(), run.folder.locked():
         record = run.record()
         generating, judging = _left_to_do(run, record)
-        unfinished = generating or judging or record.status != "complete"
+        ended = record.status == "complete" and record.study.is_wrapped_up(run)
+        unfinished = generating or judging or not ended
         if generating or judging:
             _check_same_code(record)
         wanted = [*generating, *(record.study.other_models() if unfinished else ())]
