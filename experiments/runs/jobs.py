@@ -66,13 +66,13 @@ class Jobs:
             if name in earlier and earlier[name].verdict:
                 continue
             try:
-                judgement = yield from _ask(judge, outcome, outcome.transcript)
+                judgement = yield from ask(judge, outcome, outcome.transcript)
             except CallFailed as failure:
                 judgement = Judgement(outcome.finished, error=str(failure))
             self._ledger.put_judgement(outcome.trial, name, judgement)
 
 
-def _ask(judge: Judge, outcome: Outcome, transcript: Transcript) -> Steps[Judgement]:
+def ask(judge: Judge, outcome: Outcome, transcript: Transcript) -> Steps[Judgement]:
     steps = judge.judge(transcript, derive_seed(outcome.trial, "judge"))
     if isinstance(steps, Verdict):
         return Judgement(outcome.finished, steps)
