@@ -32,7 +32,7 @@ class Downloads:
     def _pull(self, ref: str, download: Download) -> None:
         class Counting(tqdm):
             def __init__(self, **options: Any) -> None:
-                super().__init__(**options | {"disable": True})
+                super().__init__(**options | {"disable": True})  # type: ignore[no-untyped-call]
                 download.done, download.total = options.get("initial", 0), options.get("total")
 
             def update(self, n: float | None = 1) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from experiments import library, usercode
+from experiments.conversation.files import file_at, is_suite, read_entry, read_suite, study_of
 from experiments.errors import EthogramError, suggest
 from experiments.studies.kinds import study_from
 from experiments.studies.rehearsal import check
@@ -29,9 +30,12 @@ def load_study(
     """Reads a study, applies `changes` to its keys, and rehearses it. No model is touched."""
     written, folder = source if isinstance(source, YamlFile) else _find(source), None
     if isinstance(written, Path):
-        written, folder = YamlFile.read(written), written.absolute().parent
+        folder = written.absolute().parent
+        written = YamlFile.read(written)
     if isinstance(written, YamlFile):
         data, locating = written.data(), written.locating
+        if is_suite(data):
+            data, locating = study_of(read_suite(written, folder)), explaining
         data = {"name": Path(written.name).stem, **data} if isinstance(data, dict) else data
     else:
         data, locating = written, explaining
@@ -48,6 +52,8 @@ def change(study: Study, changes: Mapping[str, Any]) -> Study:
     """A copy with keys replaced. `sampling` and `params` are merged, and None changes nothing."""
     data = study.model_dump(exclude_unset=True)
     given = _without_none(changes)
+    for key in given.keys() - type(study).model_fields.keys():
+        raise EthogramError(f"'{key}' does not apply to a study of the kind '{study.kind}'.")
     for name in given.get("params", {}):
         if name not in study.params and study.kind != "python":
             raise EthogramError(
@@ -73,10 +79,13 @@ def _find(source: StudySource) -> Path | YamlFile | Mapping[str, Any]:
         return {"kind": "python", "name": named_class[1], "scenario": name}
     if name.endswith(".py"):
         raise EthogramError(f"Name the class too, as in {name}:MyScenario.")
-    if Path(name).expanduser().is_file():
-        return Path(name).expanduser()
+    if file := file_at(Path(name).expanduser()):
+        return file
     if name in ready:
         return ready[name].file()
+    if name in (suites := library.entries("suites")):
+        return study_of(read_entry(suites[name]))
     if Path(name).suffix or Path(name).name != name:
         raise EthogramError(f"There is no study file {name}.")
-    raise EthogramError(f"'{name}' is neither a file nor a ready study. {suggest(name, ready)}")
+    hint = suggest(name, ready | suites)
+    raise EthogramError(f"'{name}' is neither a file nor a ready study. {hint}")

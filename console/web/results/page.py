@@ -34,6 +34,7 @@ def build(lab: Lab, app: gr.Blocks) -> None:
         run, result = lab.find(run_id), view.result(run_id)
         measures = list(dict.fromkeys(estimate.measure for estimate in result.estimates))
         first = {} if chosen in measures else {"value": next(iter(measures), None)}
+        about: dict[str, Any]
         about = {"claim": headline(result), "warnings": result.warnings, "errors": result.errors}
         return {
             top: _heading(lab, summarise(run.folder), lab.queue.latest_for(run.id), **about),
