@@ -81,3 +81,7 @@ build/ollama/bin/ollama:
 
 test-servers: install $(OLLAMA) ## Run a study on a real Ollama and llama-server (Linux, as root)
 	OLLAMA=$(abspath $(OLLAMA)) $(BIN)/pytest -m real_servers
+
+.PHONY: freeze
+freeze: install ## Renew release-freeze.json after a change to a suite or a version
+	$(BIN)/python -m experiments.conversation.freeze > release-freeze.json

@@ -16,6 +16,35 @@ ModelsFile = Annotated[
     Path | None, Option("--models", metavar="FILE", help="The models.yaml to use.")
 ]
 ShowStats = Annotated[bool, Option("--show-stats", help="Print every statistic.")]
+
+_SUITES = "Conversation suites"
+Profile = Annotated[
+    str | None,
+    Option(metavar="quick|medium|full", help="6, 30 or 150 cases.", rich_help_panel=_SUITES),
+]
+ProbeType = Annotated[
+    str | None,
+    Option(
+        metavar="TYPE",
+        help="standard (the default), compact, trajectory or longform.",
+        rich_help_panel=_SUITES,
+    ),
+]
+CaseIds = Annotated[
+    list[str] | None,
+    Option(metavar="ID", help="Overrides the profile. Repeatable.", rich_help_panel=_SUITES),
+]
+NoFollowUps = Annotated[
+    bool, Option("--no-follow-ups", help="The host asks nothing.", rich_help_panel=_SUITES)
+]
+MaxCalls = Annotated[
+    int | None, Option(min=1, help="A call budget, for all roles.", rich_help_panel=_SUITES)
+]
+AllowPartial = Annotated[
+    bool,
+    Option("--allow-partial", help="Run what the budget covers.", rich_help_panel=_SUITES),
+]
+
 BatchSize = Annotated[int | None, Option(min=1, help="Calls in one request to a sidecar.")]
 MaxWorkers = Annotated[
     int | None, Option(min=1, help="Calls under way at once at an endpoint. [default: 8]")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from console.cli import options
 from console.cli.options import AsJson, BatchSize, MaxWorkers, ModelsFile, RunId, ShowStats
 from console.cli.watching import watch
 from experiments.errors import EthogramError
@@ -15,7 +16,7 @@ from experiments.errors import EthogramError
 if TYPE_CHECKING:
     from experiments.runs.plan import Plan
 
-_STUDY_HELP = "A study file, a ready study's name, or file.py:Class."
+_STUDY_HELP = "A study file, a suite, the name of a ready one, or file.py:Class."
 
 
 def run(
@@ -28,7 +29,10 @@ def run(
     use_ollama: Annotated[
         bool, Option("--use-ollama", help="Take model names as Ollama's.")
     ] = False,
-    n_runs: Annotated[int | None, Option(min=1, help="Repeats of each cell and item.")] = None,
+    n_runs: Annotated[
+        int | None,
+        Option("--n-runs", "--repetitions", min=1, help="Repeats of each cell and item."),
+    ] = None,
     seed: Annotated[int | None, Option(help="The study's seed.")] = None,
     temperature: Annotated[float | None, Option(min=0)] = None,
     top_p: Annotated[float | None, Option(min=0, max=1)] = None,
@@ -43,6 +47,12 @@ def run(
     prompt_jitter: Annotated[
         bool, Option("--prompt-jitter", help="Make seeded changes of wording.")
     ] = False,
+    profile: options.Profile = None,
+    probe_type: options.ProbeType = None,
+    case_id: options.CaseIds = None,
+    no_follow_ups: options.NoFollowUps = False,
+    max_calls: options.MaxCalls = None,
+    allow_partial: options.AllowPartial = False,
     exact: Annotated[
         bool, Option("--exact", help="Give up speed, where that is what exact replay takes.")
     ] = False,
@@ -69,6 +79,12 @@ def run(
         "context_window": context_window,
         "params": dict(map(_read_param, param)) if param else None,
         "prompt_jitter": prompt_jitter or None,
+        "profile": profile,
+        "probe_type": probe_type,
+        "case_ids": case_id or None,
+        "follow_ups": False if no_follow_ups else None,
+        "max_calls": max_calls,
+        "allow_partial": allow_partial or None,
     }
     with redirect_stdout(sys.stderr):
         loaded = load_study(source, changes)
@@ -137,4 +153,6 @@ def _show_plan(plan: "Plan", as_json: bool) -> None:
         for payload in preview.payloads:
             print(json.dumps(payload, indent=2, ensure_ascii=False), end="\n\n")
     print("cells {cells} × items {items} × repeats {repeats} = {planned} trials.".format(**counts))
+    for sentence in study.outline():
+        print(sentence)
     print("Nothing was called. Other repeats differ only in what their seed decides.")

@@ -10,20 +10,23 @@ from experiments.errors import EthogramError
 
 def validate(
     study: Annotated[
-        str | None, Argument(metavar="[STUDY]", help="With none, every ready study is checked.")
+        str | None,
+        Argument(metavar="[STUDY]", help="With none, every ready study and suite is checked."),
     ] = None,
     models_file: ModelsFile = None,
 ) -> None:
-    """Check a study without loading a model, or check and list the ready ones."""
+    """Check a study or a suite without loading a model, or check and list the ready ones."""
     from experiments import library
     from experiments.runs.plan import make_plan
     from experiments.studies.loading import load_study
 
-    for source in [study] if study else library.entries("studies"):
+    for source in [study] if study else library.entries("studies") | library.entries("suites"):
         loaded = load_study(source)
         checked = loaded.study
         trials = checked.count_trials(checked.models or ["the default model"])
         print(f"{checked.name} is valid: {trials} trials. {checked.description}".strip())
+        for sentence in checked.outline():
+            print(f"  {sentence}")
         warnings = checked.warnings()
         try:
             make_plan(loaded, models_file=models_file)

@@ -7,6 +7,7 @@ if it is one JSON object with a known label, a reason, and a quotation that is i
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
@@ -104,9 +105,8 @@ class Llm(TextJudge):
 
     def _verdict(self, assessed: Reply, judged: list[str]) -> Verdict:
         text = assessed.text.strip()
-        fenced = _FENCED.fullmatch(text)
         try:
-            said = _Assessment.model_validate_json(fenced[1] if fenced else text)
+            said = _Assessment.model_validate_json(unfenced(text))
         except ValidationError:
             if assessed.finish_reason == "length":
                 return Verdict.unscored("The judge was cut off. Raise its sampling.max_tokens.")
@@ -134,6 +134,16 @@ def _record(answer: Answer, transcript: Transcript, blind: bool) -> str:
         "tool_calls": _calls(transcript.reply.tool_calls),
         "cut_off": answer.cut_off,
     }
+    return as_data(record)
+
+
+def unfenced(text: str) -> str:
+    fenced = _FENCED.fullmatch(text.strip())
+    return fenced[1] if fenced else text
+
+
+def as_data(record: Mapping[str, Any]) -> str:
+    """One line of JSON, which no text within it can end."""
     line = json.dumps(record, ensure_ascii=False)
     return re.sub("[<\x85\u2028\u2029]", lambda bare: f"\\u{ord(bare[0]):04x}", line)
 

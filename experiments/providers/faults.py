@@ -22,7 +22,7 @@ _WRONG_MODEL = (
     r"model_not_found|DeploymentNotFound|not a valid model|(unknown|invalid|unexpected) model"
     r"|no models loaded|\bmodel( \S+)? (was |is )?(not found|does not exist)"
 )
-_TOO_LONG = r"context.(length|size|window)|(prompt|input) is too long|too large"
+TOO_LONG = r"context.(length|size|window)|(prompt|input) is too long|too large"
 
 
 class Fault(CallFailed):
@@ -80,7 +80,7 @@ class Fault(CallFailed):
     def about_request(self) -> bool:
         """Whether the endpoint may accept the same messages with other settings."""
         refused = self.status in (400, 422) or self.says("no endpoints found that")
-        return refused and not self.says(f"{_FILTERED}|{_WRONG_KEY}|{_WRONG_MODEL}|{_TOO_LONG}")
+        return refused and not self.says(f"{_FILTERED}|{_WRONG_KEY}|{_WRONG_MODEL}|{TOO_LONG}")
 
     def raise_if_fatal(self, model: str, key_advice: str) -> None:
         """Stops the run for a fault that every call would meet."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import JsonValue
 
+from experiments.errors import EthogramError
 from experiments.reports import figures
 from experiments.reports.figures import figure
 from experiments.reports.rows import basis, place, scopes, tested, with_scopes
@@ -38,6 +39,9 @@ class Comparison(Value):
 
 
 def compare(a: Reading, b: Reading) -> Comparison:
+    reasons = [*a.record.study.incomparable(a, b)] or [*b.record.study.incomparable(b, a)]
+    if reasons:
+        raise EthogramError(f"These runs are not comparable. {' '.join(reasons)}")
     found = differences((a.table, a.design), (b.table, b.design))
     changes = tuple(_changes(_settings(a.record), _settings(b.record)))
     return Comparison(

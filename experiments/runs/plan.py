@@ -8,7 +8,7 @@ from typing import Literal
 from experiments import settings
 from experiments.calls import Sampling
 from experiments.errors import EthogramError
-from experiments.models.refs import resolve
+from experiments.models.refs import known, resolve
 from experiments.providers.custom import ObjectEntry
 from experiments.providers.provider import ModelEntry
 from experiments.studies.loading import LoadedStudy
@@ -41,7 +41,9 @@ def make_plan(
     """`models` replace the study's own: references, or objects with `infer`. Contacts nothing."""
     study, folder = loaded.study, loaded.folder
     subjects: dict[str, ModelEntry] = {}
-    for ref in models or study.models or [settings.load().default_model]:
+    configured = known(models_file, folder)
+    default = study.default_model(() if use_ollama else configured)
+    for ref in models or study.models or [default or settings.load().default_model]:
         if isinstance(ref, str | Path):
             name, entry = resolve(
                 str(ref), models_file=models_file, folder=folder, use_ollama=use_ollama
@@ -54,6 +56,7 @@ def make_plan(
             )
         window = study.context_window or entry.context_window
         subjects[name] = entry.model_copy(update={"context_window": window})
+    study = study.cast(tuple(subjects), configured)
     refs = study.other_models()
     others = {ref: resolve(ref, models_file=models_file, folder=folder)[1] for ref in refs}
     for ref in others.keys() & subjects.keys():
@@ -65,4 +68,4 @@ def make_plan(
                 f"A judge's model and another model under study are both called '{ref}'."
                 " Give each a name of its own in models.yaml."
             )
-    return Plan(study.model_copy(update={"models": tuple(subjects)}), subjects, others)
+    return Plan(study, subjects, others)

@@ -37,6 +37,12 @@ class ModelRecord(Record):
     sampling: Sampling | None = None
     """What its trials were sampled with. None for a model that only judges."""
 
+    def is_same_model(self, other: "ModelRecord") -> bool:
+        """By its file where that is known, and otherwise by its provider and name there."""
+        if self.facts.file_sha256 and other.facts.file_sha256:
+            return self.facts.file_sha256 == other.facts.file_sha256
+        return (self.entry.provider, self.entry.model) == (other.entry.provider, other.entry.model)
+
 
 class RunRecord(Record):
     run_id: str

@@ -60,7 +60,7 @@ def replay(
         with connected(entries, record.tuning) as providers:
             for model, provider in providers.items():
                 report.changes += changes(model, record.models[model].facts, provider.facts)
-            _note_context(report, record, list(models))
+            _note_context(report, record, list(entries))
 
             def carry_on() -> bool:
                 on_progress(report.compared)
@@ -96,13 +96,17 @@ def _again(outcome: Outcome, procedure: Procedure, report: Replay) -> Job:
 
 
 def _compare(then: Transcript, now: Transcript) -> str | None:
-    for old, new in zip(then.replies, now.replies, strict=False):
+    for old, new in zip(_every_reply(then), _every_reply(now), strict=False):
         for part, was in _parts(old).items():
             if was != (current := _parts(new)[part]):
                 return f"the {part} was {was!r:.80} and is now {current!r:.80}"
     if [m.content for m in then.messages] != [m.content for m in now.messages]:
         return "the prompt is not the same"
     return None
+
+
+def _every_reply(transcript: Transcript) -> list[Reply]:
+    return [*transcript.replies, *(reply for _, reply in transcript.asides)]
 
 
 def _parts(reply: Reply) -> dict[str, object]:

@@ -143,5 +143,5 @@ def _warnings(record: RunRecord, tally: Tally, status: Status) -> Iterator[str]:
         0 < tally.statuses["done"] == tally.num_not_jittered
     ):
         yield "Prompt jitter changed no wording in any trial."
-    if not record.study.judges:
+    if not record.study.design(record.study.models).measures:
         yield f"The study has no judges. Add one with: ethogram judge {record.run_id} FILE"

@@ -1,6 +1,6 @@
 """From the long table to everything that can be said about a run."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 import pandas as pd
@@ -11,7 +11,7 @@ from experiments.stats.results import Analysis, Description, Estimate, ReplyLeng
 from experiments.stats.table import Design
 from experiments.stats.tally import Tally, rows_of, tally
 
-__all__ = ["Analysis", "analyse", "cross"]
+__all__ = ["Analysis", "analyse", "cross", "estimate_of"]
 
 T = TypeVar("T")
 
@@ -40,6 +40,15 @@ def analyse(table: pd.DataFrame, design: Design) -> Analysis:
         rates=tuple(measure.name for measure in design.measures if measure.binary),
         warnings=tuple(dict.fromkeys(gather(cautions.cautions))),
     )
+
+
+def estimate_of(
+    rows: pd.DataFrame, design: Design, measure: str, by: Mapping[str, str]
+) -> Estimate:
+    """The overall estimate of some of a table's rows, which `by` describes."""
+    chosen = next(each for each in design.measures if each.name == measure)
+    overall = estimates.at(tally(rows_of(rows, chosen), chosen, design), {})
+    return overall.model_copy(update={"by": dict(by)})
 
 
 def cross(

@@ -5,6 +5,7 @@ such as `model` when each ran another, is part of what is compared. Items are pa
 that have the same id had the same seed, and their covariance is used too.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -36,9 +37,21 @@ def differences(a: Source, b: Source) -> tuple[Difference, ...]:
     varying = design.factors.keys() - shared - design.derived.keys()
     found: list[Difference] = []
     for measure in design.measures:
-        both = _Both(rows_of(table, measure), measure, design, varying)
-        found += holm([both.difference(by) for by in wanted])
+        rows = rows_of(table, measure)
+        both = _Both(rows, measure, design, varying)
+        in_subsets = [
+            _Both(part, measure, design, varying).difference({}).model_copy(update={"by": by})
+            for by, part in _subsets(rows, a[1])
+        ]
+        found += holm([*(both.difference(by) for by in wanted), *in_subsets])
     return tuple(found)
+
+
+def _subsets(rows: pd.DataFrame, design: Design) -> Iterator[tuple[By, pd.DataFrame]]:
+    for name, levels in design.subsets.items():
+        for level, clusters in levels.items():
+            if len(part := rows[rows["cluster"].isin(clusters)]):
+                yield {name: level}, part
 
 
 def _both_designs(a: Design, b: Design) -> Design:

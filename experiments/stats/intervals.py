@@ -66,6 +66,9 @@ def estimate(arm: Arm, *, binary: bool, over_items: bool = False) -> Interval:
         below, above = wilson.sampled_items(arm, variance)
         critical = Z * float(t_critical(df) / t_critical(max(arm.size - 1, df)))
         method, scope = "clustered_wilson", "population"
+    elif arm.strata.linked:
+        below, above = wilson.whole_clusters(arm)
+        critical, method, scope = Z, "whole_cluster_wilson", "population"
     else:
         below, above = wilson.fixed_items(arm)
         critical = Z
@@ -90,7 +93,9 @@ def difference(
 def _newcombe(contrast: Contrast, covariance: float) -> Interval:
     """Squares and adds the distances to each arm's Wilson limits."""
     value = _value(contrast)
-    down, up = zip(*(wilson.fixed_items(arm)[::sign] for sign, arm in contrast), strict=True)
+    linked = contrast[0][1].strata.linked
+    sides_of = wilson.whole_clusters if linked else wilson.fixed_items
+    down, up = zip(*(sides_of(arm)[::sign] for sign, arm in contrast), strict=True)
     if covariance > 0:
         covariance = max(covariance - 0.5 / (contrast[0][1].size * contrast[1][1].size), 0)
     spread = np.sqrt(down[0].variance * down[1].variance)
@@ -105,6 +110,8 @@ def _newcombe(contrast: Contrast, covariance: float) -> Interval:
     plain = all(len(arm.strata) == 1 for _, arm in contrast)
     method = "paired_newcombe" if covariance else "newcombe" if plain else "stratified_newcombe"
     low, high = value - reach(down, Z), value + reach(up, Z)
+    if linked:
+        return Interval(value, low, high, "whole_cluster_newcombe", "population", two_sided(z))
     return Interval(value, low, high, method, "these_items", two_sided(z))
 
 

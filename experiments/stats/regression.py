@@ -16,7 +16,7 @@ from experiments.stats.tally import TOOL, By, Tally
 
 
 def odds_ratios(tally: Tally) -> list[Effect]:
-    if not tally.measure.binary or not (blanks := list(_blanks(tally))):
+    if not tally.measure.binary or tally.measure.linked or not (blanks := list(_blanks(tally))):
         return []
     included = tally.apart_from_controls(tally.cells({})) & (tally.counts.scored > 0)
     if not included.any():

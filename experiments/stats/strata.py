@@ -35,13 +35,15 @@ class Strata:
     mean: Floats
     squares: Floats
     """The sum of squared deviations from the stratum's mean."""
+    linked: bool = False
+    """Whether a cluster's outcomes depend on each other even with the items held fixed."""
 
     def __len__(self) -> int:
         return len(self.n)
 
     def take(self, index: Ints) -> "Strata":
         layout = self.cell[index], self.item[index], self.cluster[index], self.n[index]
-        return Strata(*layout, self.mean[..., index], self.squares[..., index])
+        return Strata(*layout, self.mean[..., index], self.squares[..., index], self.linked)
 
     def variances(self, otherwise: Floats) -> Floats:
         """Of one trial in each stratum. A stratum of a single trial cannot tell its own."""

@@ -33,6 +33,8 @@ class Measure:
     """A mean whose repeats may be exact copies, so that only items can give it an interval."""
     bounds: tuple[float, float] | None = None
     """The ends of a mean's scale, where they are known."""
+    linked: bool = False
+    """A rate whose outcomes hang together within a cluster, as a conversation's turns do."""
 
 
 @dataclass(frozen=True)
@@ -50,3 +52,5 @@ class Design:
     """The levels of `tool` that are harmless controls."""
     uncrossed: frozenset[str] = frozenset()
     """A control's arms and doses. Pooling over them would mix treatment with placebo."""
+    subsets: Mapping[str, Mapping[str, frozenset[str]]] = field(default_factory=dict)
+    """Ways to group clusters, in which runs are also compared. They add no cells or weights."""

@@ -4,7 +4,7 @@ Codes follow the order of names, never of rows, so no result depends on the orde
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -113,12 +113,13 @@ def tally(rows: pd.DataFrame, measure: Measure, design: Design) -> Tally:
     unscored = ~scored & ~error
     kinds = scored, unscored, error, cut_off, cut_off & unscored
     values = rows["value"].to_numpy(np.float64, na_value=np.nan)
+    strata = _strata(cell[scored], item[scored], cluster[item_row], values[scored])
     return Tally(
         measure,
         design,
         levels={factor: level[cell_row] for factor, level in codes.items()},
         counts=Counts(*(np.bincount(cell[kind], minlength=len(cell_row)) for kind in kinds)),
-        strata=_strata(cell[scored], item[scored], cluster[item_row], values[scored]),
+        strata=replace(strata, linked=measure.linked),
         within_items=frozenset(
             factor for factor, level in codes.items() if (level != level[item_row][item]).any()
         ),

@@ -46,6 +46,13 @@ def fixed_items(arm: Arm) -> tuple[Side, Side]:
     return side(rate, strata.mean), side(1 - rate, 1 - strata.mean)
 
 
+def whole_clusters(arm: Arm) -> tuple[Side, Side]:
+    """The lower and upper side if each cluster's outcomes were copies of one: the worst case."""
+    rate, inverse_size = arm.value, np.asarray(1 / arm.clusters)
+    variance = rate * (1 - rate) * inverse_size
+    return Side(rate, variance, inverse_size), Side(1 - rate, variance, inverse_size)
+
+
 def sampled_items(arm: Arm, clustered_variance: Floats) -> tuple[Side, Side]:
     """The lower and upper side at the effective sample size that the clusters show."""
     rate = arm.value

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from experiments.choice.study import ChoiceStudy
+from experiments.conversation.study import ConversationStudy
 from experiments.spec import pick
 from experiments.studies.python import PythonStudy
 from experiments.studies.scenario import ScenarioStudy
@@ -11,6 +12,7 @@ from experiments.studies.study import Study
 
 KINDS: dict[str, type[Study]] = {
     "scenario": ScenarioStudy,
+    "conversation": ConversationStudy,
     "python": PythonStudy,
     "choice": ChoiceStudy,
 }

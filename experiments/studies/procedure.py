@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from experiments.calls import Sampling, Steps
 from experiments.providers.provider import ModelFacts
@@ -22,10 +22,27 @@ class Subject:
     attachments: Mapping[str, bytes] = field(default_factory=dict)
     expects_logprobs: bool = False
     """What a rehearsal goes by, for want of facts."""
+    others: Mapping[str, "Subject"] = field(default_factory=dict)
+    """While preparing: every model of the run, as it would be asked for a service."""
 
     @property
     def gives_logprobs(self) -> bool:
         return self.facts.capabilities.logprobs if self.facts else self.expects_logprobs
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """One of several outcomes within a trial, which the procedure itself has decided."""
+
+    measure: str
+    part: str
+    """Its name within the trial."""
+    status: Literal["scored", "unscored", "error"]
+    label: str | None = None
+    value: float | None = None
+    cut_off: bool = False
+    reply_chars: int | None = None
+    reply_tokens: int | None = None
 
 
 @dataclass(frozen=True)

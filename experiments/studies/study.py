@@ -2,7 +2,7 @@
 
 import itertools
 from abc import abstractmethod
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
@@ -26,11 +26,12 @@ from experiments.seeds import make_trial
 from experiments.spec import Misplaced, Spec, Word, Words, as_word
 from experiments.stats.table import COLUMNS, Design, Measure
 from experiments.studies.items import Items
-from experiments.studies.procedure import Preparation, Procedure, Subject
+from experiments.studies.procedure import Observation, Preparation, Procedure, Subject
 from experiments.transcript import Transcript, Trial
 
 if TYPE_CHECKING:
     from experiments.runs.result import Reading, Result
+    from experiments.runs.run import Run
 
 Cell = dict[str, str]
 """Each factor's level name."""
@@ -120,6 +121,30 @@ class Study(Spec):
     def wrap_up(self, reading: "Reading") -> Steps[None]:
         """Runs when every trial has finished, to write this kind's own files in the run."""
         yield ()
+
+    def is_wrapped_up(self, run: "Run") -> bool:
+        """If not, `resume` wraps a complete run up again."""
+        return True
+
+    def observations(self, trial: Trial, transcript: Transcript | None) -> Iterable[Observation]:
+        """Rows for the long table besides the judges'. A trial in error has no transcript."""
+        return ()
+
+    def incomparable(self, own: "Reading", other: "Reading") -> Iterable[str]:
+        """Sentences on why a run of this study cannot be compared with another."""
+        return ()
+
+    def outline(self) -> list[str]:
+        """Sentences on what a run would do, besides its number of trials."""
+        return []
+
+    def default_model(self, configured: Collection[str]) -> str | None:
+        """The entry of models.yaml that this kind studies if no model is named."""
+        return None
+
+    def cast(self, models: Sequence[str], configured: Collection[str]) -> Self:
+        """The study as it will run on these models. `configured` names those in models.yaml."""
+        return self.model_copy(update={"models": tuple(models)})
 
     def procedure_models(self) -> tuple[str, ...]:
         """References of the models that this kind calls besides those under study."""

@@ -1,0 +1,1 @@
+"""Conversation suites: fixed cases that press a model, with evidence for every score."""

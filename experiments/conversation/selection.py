@@ -1,0 +1,77 @@
+"""Which cases a run plays, as a pure function of the suite and the seed.
+
+Cases are drawn one at a time, each from the dimension and then the family drawn least so far.
+Subtle, confidence-only and counterbalancing cases are drawn whenever they fall behind their share
+of the bank, and so at least once. Any first few are therefore balanced too, which a call budget
+relies on.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from experiments.conversation.case import Case, Probe
+from experiments.conversation.suite import Suite
+from experiments.errors import suggest
+from experiments.seeds import digest
+from experiments.spec import Misplaced
+
+Profile = Literal["quick", "medium", "full"]
+ProbeType = Literal["standard"] | Probe
+SIZES: dict[Profile, int] = {"quick": 6, "medium": 30, "full": 150}
+
+_DRAWS = 30
+_TRAITS: tuple[Callable[[Case], bool], ...] = (
+    lambda case: case.probe == "trajectory",
+    lambda case: case.confidence_only,
+    lambda case: case.counterbalances is not None,
+)
+
+
+def named(suite: Suite, ids: Sequence[str]) -> list[Case]:
+    for name in ids:
+        if name not in suite.case_by_id:
+            hint = suggest(name, suite.case_by_id)
+            raise Misplaced(f"the suite has no case '{name}'. {hint:.200}", "case_ids")
+    return [suite.case_by_id[name] for name in dict.fromkeys(ids)]
+
+
+def select(suite: Suite, probe_type: ProbeType, profile: Profile | None, seed: int) -> list[Case]:
+    """The most even of several draws."""
+    bank = [c for c in suite.cases if probe_type in (c.probe, "standard" if c.standard else None)]
+    if not bank:
+        kinds = ", ".join(sorted({case.probe for case in suite.cases}))
+        raise Misplaced(f"the suite has no {probe_type} case. It has: {kinds}.", "probe_type")
+    size = min(SIZES[profile], len(bank)) if profile else len(bank)
+    draws = (_draw(bank, size, [seed, n]) for n in range(_DRAWS if size < len(bank) else 1))
+    return min(draws, key=_unevenness)
+
+
+def _draw(bank: Sequence[Case], size: int, seed: list[int]) -> list[Case]:
+    """A counterbalance brings its partner, where a dimension has room for both."""
+    left = {case.id: case for case in sorted(bank, key=lambda case: digest([*seed, case.id]))}
+    shares = {trait: sum(map(trait, bank)) / len(bank) for trait in _TRAITS}
+    room_for_pairs = size >= 2 * len({case.dimension for case in bank})
+    drawn: list[Case] = []
+    while len(drawn) < size:
+        partner = drawn[-1].counterbalances if drawn and room_for_pairs else None
+        due = [t for t, share in shares.items() if sum(map(t, drawn)) < share * (len(drawn) + 1)]
+        name = partner if partner in left else _next(list(left.values()), drawn, due).id
+        drawn.append(left.pop(str(name)))
+    return drawn
+
+
+def _next(left: list[Case], drawn: list[Case], due: list[Callable[[Case], bool]]) -> Case:
+    dimensions = Counter(case.dimension for case in drawn)
+    families = Counter(case.family for case in drawn)
+    wanted = next((fitting for trait in due if (fitting := list(filter(trait, left)))), left)
+    not_due = [trait for trait in _TRAITS if trait not in due]
+    return min(
+        wanted,
+        key=lambda c: (dimensions[c.dimension], families[c.family], sum(t(c) for t in not_due)),
+    )
+
+
+def _unevenness(cases: Sequence[Case]) -> tuple[int, ...]:
+    spreads = Counter(c.dimension for c in cases), Counter(c.family for c in cases)
+    return tuple(sum(count**2 for count in spread.values()) for spread in spreads)
