@@ -85,8 +85,8 @@ class Reply:
         randoms = uniforms(self.samples[:, SEED], len(self.drawn))
         if self.guide:
             allowed = self.guide.allowed(len(logits.values))
-            return allowed[sampler.draw(logits.values[allowed], randoms)]
-        return sampler.draw(logits.values, randoms)
+            return allowed[sampler.draw(logits.among(allowed), randoms)]
+        return sampler.draw(logits, randoms)
 
     def _extended(self, token: pb.Token, samples: Samples) -> tuple["Reply", str | None]:
         job, guide = self.job, self.guide

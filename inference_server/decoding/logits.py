@@ -31,12 +31,20 @@ class Logits:
         return float(self._values.max())
 
     @cached_property
-    def _log_total(self) -> float:
-        shifted = self.values - np.float32(self._peak)
-        return self._peak + math.log(np.exp(shifted, out=shifted).sum())
+    def weights(self) -> Floats:
+        """Each token's probability, relative to the likeliest one's."""
+        shifted: Floats = self.values - np.float32(self._peak)
+        return np.exp(shifted, out=shifted)
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.weights.sum())
+
+    def among(self, ids: NDArray[np.intp]) -> "Logits":
+        return Logits(self.values[ids])
 
     def logprob(self, token: int) -> float:
-        return float(self.values[token]) - self._log_total
+        return float(self.values[token]) - self._peak - math.log(self.total)
 
     def describe(self, token: int, pieces: Sequence[bytes]) -> pb.Token:
         return pb.Token(id=token, piece=pieces[token], logprob=self.logprob(token))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from inference_server.decoding.logits import largest
+from inference_server.decoding.logits import Logits, largest
 from inference_server.decoding.model import Floats
 
 Ids = NDArray[np.intp]
@@ -52,7 +52,7 @@ class Sampler:
     top_p: float = 1.0
     min_p: float = 0.0
 
-    def draw(self, logits: Floats, randoms: NDArray[np.float64]) -> Ids:
+    def draw(self, logits: Logits, randoms: NDArray[np.float64]) -> Ids:
         """One token for each random number."""
         ids, weights = self.candidates(logits)
         if len(weights) <= BLOCK:
@@ -65,32 +65,37 @@ class Sampler:
             places[these] += _pick(weights[block * BLOCK :][:BLOCK], within[these])[0]
         return ids[places]
 
-    def candidates(self, logits: Floats) -> tuple[Ids, Floats]:
+    def candidates(self, logits: Logits) -> tuple[Ids, Floats]:
         """The tokens that survive truncation, and their weights relative to the likeliest."""
         if self.temperature == 0:
-            return np.array([logits.argmax()]), np.ones(1, np.float32)
-        if not self.top_k:
-            return self._truncate(self._weights(logits))
-        ids = largest(logits, self.top_k)
-        kept, weights = self._truncate(self._weights(logits[ids]))
-        return ids[kept], weights
+            return np.array([logits.values.argmax()]), np.ones(1, np.float32)
+        if self.top_k:
+            top = largest(logits.values, self.top_k)
+            kept, weights = self._nucleus(logits.among(top))
+            ids = top[kept]
+        else:
+            ids, weights = self._nucleus(logits)
+        if not self.min_p:
+            return ids, weights
+        likely = weights >= self.min_p
+        return ids[likely], weights[likely]
 
-    def _weights(self, logits: Floats) -> Floats:
+    def _tempered(self, logits: Logits) -> Floats:
+        if self.temperature == 1:
+            return logits.weights
         coldest, hottest = TEMPERATURE_RANGE
-        scaled: Floats = logits - logits.max()
+        scaled: Floats = logits.values - logits.values.max()
         scaled *= np.float32(1 / min(max(self.temperature, coldest), hottest))
         return np.exp(scaled, out=scaled)
 
-    def _truncate(self, weights: Floats) -> tuple[Ids, Floats]:
-        kept = self._nucleus(weights) if self.top_p < 1 else np.arange(len(weights))
-        if self.min_p:
-            kept = kept[weights[kept] >= self.min_p]
-        return kept, weights if len(kept) == len(weights) else weights[kept]
-
-    def _nucleus(self, weights: Floats) -> Ids:
+    def _nucleus(self, logits: Logits) -> tuple[Ids, Floats]:
+        weights = self._tempered(logits)
+        if self.top_p == 1:
+            return np.arange(len(weights)), weights
         total = float(weights.sum())
         # Tokens lighter than this cannot add up to the mass that top-p leaves out.
         floor = (1 - self.top_p) * total / len(weights)
         heavy = np.flatnonzero(weights >= min(floor, 1.0))
         mass = np.cumsum(np.sort(weights[heavy])[::-1], dtype=np.float64)
-        return heavy[largest(weights[heavy], int(np.searchsorted(mass, self.top_p * total)) + 1)]
+        ids = heavy[largest(weights[heavy], int(np.searchsorted(mass, self.top_p * total)) + 1)]
+        return ids, weights[ids]

@@ -53,7 +53,7 @@ def test_neighbouring_seeds_and_positions_are_uniform_and_unrelated():
 )
 def test_candidates_are_those_of_the_definition(seed, size, spread, sampler):
     logits = np.random.default_rng(seed).normal(0, spread, size).astype(np.float32)
-    ids, weights = sampler.candidates(logits)
+    ids, weights = sampler.candidates(Logits(logits))
     chances = np.bincount(ids, weights / weights.sum(), size)
     np.testing.assert_allclose(chances, by_sorting(logits, sampler), atol=1e-5)
 
@@ -62,16 +62,25 @@ def test_candidates_are_those_of_the_definition(seed, size, spread, sampler):
 def test_draws_follow_the_distribution(sampler):
     logits = np.random.default_rng(0).normal(size=12).astype(np.float32)
     expected = by_sorting(logits, sampler) * len(SEEDS)
-    counts = np.bincount(sampler.draw(logits, uniforms(SEEDS, 3)), minlength=len(logits))
+    counts = np.bincount(sampler.draw(Logits(logits), uniforms(SEEDS, 3)), minlength=len(logits))
     assert not counts[expected == 0].any()
     assert stats.chisquare(counts[expected > 0], expected[expected > 0]).pvalue > 0.01
+
+
+@pytest.mark.parametrize("temperature", [0.7, 0.95])
+def test_a_long_tail_counts_towards_top_p(temperature):
+    logits = np.append(np.linspace(0, -8, 20), np.full(200_000, -12.5)).astype(np.float32)
+    for top_p in np.linspace(0.3, 0.999, 25):
+        sampler = Sampler(temperature, top_p=top_p)
+        kept, expected = sampler.candidates(Logits(logits))[0], by_sorting(logits, sampler)
+        assert len(kept) == pytest.approx(np.count_nonzero(expected), rel=1e-3)
 
 
 def test_a_draw_inverts_the_cumulative_distribution_of_a_large_vocabulary():
     logits = np.random.default_rng(0).normal(0, 3, 5000).astype(np.float32)
     logits[1024:2100] = -np.inf
     randoms = np.append(uniforms(SEEDS, 0), [0, 1 - 2**-53])
-    drawn = Sampler().draw(logits, randoms)
+    drawn = Sampler().draw(Logits(logits), randoms)
     edges = np.append(0, np.cumsum(special.softmax(logits.astype(float))))
     assert np.isfinite(logits[drawn]).all()
     assert ((edges[drawn] - 1e-6 <= randoms) & (randoms <= edges[drawn + 1] + 1e-6)).all()
@@ -80,16 +89,16 @@ def test_a_draw_inverts_the_cumulative_distribution_of_a_large_vocabulary():
 @pytest.mark.parametrize("temperature", [0, 1e-300])
 def test_a_cold_sampler_takes_the_likeliest_token(temperature):
     logits = np.array([1, 30, -np.inf, 29.99], np.float32)
-    assert set(Sampler(temperature).draw(logits, np.array([0, 0.5, 1 - 2**-53]))) == {1}
+    assert set(Sampler(temperature).draw(Logits(logits), np.array([0, 0.5, 1 - 2**-53]))) == {1}
 
 
 def test_an_impossible_token_is_never_drawn():
     logits = np.array([-np.inf, 0, 5, -np.inf], np.float32)
-    assert Sampler(1e300).draw(logits, np.array([0, 1 - 2**-53])).tolist() == [1, 2]
+    assert Sampler(1e300).draw(Logits(logits), np.array([0, 1 - 2**-53])).tolist() == [1, 2]
 
 
 def test_ties_go_to_the_lower_id():
     logits = np.array([0, 2, 2, 3, 2], np.float32)
-    assert Sampler(top_k=3).candidates(logits)[0].tolist() == [1, 2, 3]
-    assert Sampler(top_p=0.5).candidates(logits)[0].tolist() == [1, 3]
+    assert Sampler(top_k=3).candidates(Logits(logits))[0].tolist() == [1, 2, 3]
+    assert Sampler(top_p=0.5).candidates(Logits(logits))[0].tolist() == [1, 3]
     assert Logits(logits).likeliest(3) == [3, 1, 2]

@@ -9,6 +9,7 @@ from scipy import special
 
 from inference_server.backend import RequestError
 from inference_server.decoding import prefixes
+from inference_server.decoding.logits import Logits
 from inference_server.decoding.model import Limits
 from inference_server.decoding.sampling import Sampler, uniforms
 from tests.support.backend_calls import Pending, as_prompt, failure, generation, results, scoring
@@ -22,7 +23,7 @@ texts = st.text("ab", min_size=1, max_size=12)
 def lone_reply(prompt, seed, max_tokens):
     reply = []
     while len(reply) < max_tokens and END not in reply:
-        logits = babble([*prompt.encode(), *reply]).astype(np.float32)
+        logits = Logits(babble([*prompt.encode(), *reply]).astype(np.float32))
         reply += Sampler().draw(logits, uniforms(np.array([seed], np.uint64), len(reply))).tolist()
     return reply
 
