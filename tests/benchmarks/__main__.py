@@ -60,7 +60,9 @@ def logged(name, side, timing):
 
 
 def cell(timing):
-    return f"{timing.seconds:.2f} s ({timing.tokens:,} tokens)" if timing else "-"
+    if not timing:
+        return "-"
+    return f"{timing.seconds:.2f} s ({'estimated, ' * timing.scaled}{timing.tokens:,} tokens)"
 
 
 def megabytes(size):

@@ -20,6 +20,8 @@ class Timing:
     peak_bytes: int | None = None
     allowed_bytes: int | None = None
     note: str = ""
+    scaled: bool = False
+    """Estimated from part of the workload."""
 
 
 def timed(work):
