@@ -29,7 +29,7 @@ MAX_PADDING = 7
 OWN_PASS = 16
 """This many one-token feeds are faster in a pass of their own, where each sees only its cells."""
 HOOK_LINGERS = 128
-"""Batches without a use for it. By then it has cost about as much as a change of context does."""
+"""Batches without a use for it. An idle hook costs little, and a change of context much more."""
 
 
 @dataclass(frozen=True)

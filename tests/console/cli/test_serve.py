@@ -43,6 +43,7 @@ def tiny(tmp_path_factory):
 def test_the_manuals_examples_run(model_path):
     with sidecar("--model=smollm2-135m", command=SERVE) as address:
         python = output_of(sys.executable, "-c", example("From Python", address))
+        steered = output_of(sys.executable, "-c", example("Steering and hidden states", address))
         grpcurl = output_of("sh", "-ec", example("From grpcurl", address))
         with Client(address) as client:
             prompt = [{"role": "user", "content": "Name a colour."}]
@@ -50,6 +51,8 @@ def test_the_manuals_examples_run(model_path):
                 "smollm2-135m", prompt, seeds=[1, 2], temperature=0.7, max_tokens=8
             )
     assert re.match(r"Said yes: \d+ of 20\n(Log-probability: -\d+\.\d\d\n){2}.+", python)
+    odds = [float(line.split()[-1]) for line in steered.splitlines()]
+    assert odds[0] < odds[1] < odds[2]
     health, listed, *responses = json.loads("[" + grpcurl.replace("}\n{", "},{") + "]")
     assert health == {"status": "SERVING"}
     assert listed["models"][0]["name"] == "smollm2-135m"
