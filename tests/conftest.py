@@ -1,4 +1,8 @@
+from contextlib import nullcontext
+
 import pytest
+
+from inference_server.engine import kernels  # before any test imports llama_cpp
 
 
 @pytest.fixture(autouse=True)
@@ -33,3 +37,12 @@ def scripted(home, monkeypatch):
         return MODELS[name]
 
     return install
+
+
+@pytest.fixture(params=["own", "stock"])
+def either_kernels(request):
+    """Runs a test on our kernels, where this machine has them, and on llama.cpp's."""
+    if request.param == "own" and not kernels.version():
+        pytest.skip("our kernels do not suit this machine")
+    with kernels.switched_off() if request.param == "stock" else nullcontext():
+        yield request.param

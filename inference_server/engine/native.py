@@ -22,6 +22,7 @@ from llama_cpp._ggml import libggml
 
 from inference_server.backend import RequestError
 from inference_server.decoding.model import Floats
+from inference_server.engine import kernels
 
 LOG_ERROR = 4
 GPU_DEVICE_TYPES = (1, 2)
@@ -51,7 +52,8 @@ def _cause() -> str:
 def build() -> str:
     _start()
     features = llama.llama_print_system_info().decode().replace(" = 1", "").replace(" |", "")
-    return f"llama-cpp-python {llama.__version__}; {' '.join(features.split())}"
+    own = f"; kernels {kernels.version()}" if kernels.version() else ""
+    return f"llama-cpp-python {llama.__version__}; {' '.join(features.split())}{own}"
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 from llama_cpp import Llama
 
+from inference_server.engine import kernels
 from tests.benchmarks.measuring import Timing, seed, timed
 from tests.benchmarks.workloads import SAMPLING, WARM_UP, opening, said
 
 MOST_SAMPLES = 512
 
 
+@kernels.switched_off()
 def run(workload, setup):
     with closing(
         Llama(

@@ -7,7 +7,7 @@ from llama_cpp import Llama
 from scipy import special
 
 from inference_server.backend import LoadOptions, RequestError
-from inference_server.engine import native
+from inference_server.engine import kernels, native
 from inference_server.engine.llama_backend import LlamaBackend
 from protos import inference_pb2 as pb
 from tests.support.backend_calls import chat, failure, generation, results, scoring, unplaced
@@ -35,14 +35,16 @@ def test_merged_samples_equal_the_same_seeds_run_one_at_a_time(backend, model_pa
     assert 1 < len({sample.text for sample in merged}) < len(merged)
 
 
-@pytest.mark.parametrize(("flash_attn", "tolerance"), [(True, 1e-4), (False, 0.3)])
-def test_score_agrees_with_llama_cpp_pythons_logits(backend, model_path, flash_attn, tolerance):
-    """The same attention kernel agrees to rounding; another, to the noise of 8-bit activations."""
-    prompt = list(backend.tokenize(QUESTION).ids)
+@pytest.mark.parametrize("flash_attn", [True, False])
+def test_score_agrees_with_llama_cpp_pythons_logits(model_path, flash_attn, either_kernels):
+    """The same kernels agree to rounding; others, to the noise of 8-bit activations."""
+    tolerance = 1e-4 if flash_attn and either_kernels == "stock" else 0.3
     options = ["Yes", "No, it is green.", "Yes, the sky is blue."]
-    scores = results(backend, scoring(QUESTION, *options))
+    with load(model_path) as backend:
+        prompt = list(backend.tokenize(QUESTION).ids)
+        scores = results(backend, scoring(QUESTION, *options))
     llama = Llama(str(model_path), logits_all=True, flash_attn=flash_attn, n_ctx=64, verbose=False)
-    with closing(llama):
+    with closing(llama), kernels.switched_off():
         for option, scored in zip(options, scores, strict=True):
             tokens = llama.tokenize(option.encode(), add_bos=False)
             llama.reset()

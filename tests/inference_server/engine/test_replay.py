@@ -55,7 +55,7 @@ def check_random_schedule(backend, cases, chance):
 
 def check_replay(monkeypatch, path, cases, *, window, schedules, **options):
     packs, pack = [], native.Context.pack
-    monkeypatch.setattr(native.Context, "pack", lambda context: packs.append(pack(context)))
+    monkeypatch.setattr(native.Context, "pack", lambda *a, **k: packs.append(pack(*a, **k)))
     monkeypatch.setattr(prefixes, "MEMO_BYTES", 0)
     with load(path, window, threads=2, **options) as backend:
         assert backend.info().exact_replay
@@ -65,7 +65,7 @@ def check_replay(monkeypatch, path, cases, *, window, schedules, **options):
 
 
 @pytest.mark.parametrize("quantization", ["Q8_0", "Q4_0", "F16", "Q4_K_M"])
-def test_the_real_model_replays(model_path, tmp_path, monkeypatch, quantization):
+def test_the_real_model_replays(model_path, tmp_path, monkeypatch, quantization, either_kernels):
     path = model_path
     if quantization != "Q8_0":
         path = quantize(model_path, tmp_path / "model.gguf", quantization)
@@ -81,7 +81,7 @@ def test_the_real_model_replays(model_path, tmp_path, monkeypatch, quantization)
     + [(each, "Q8_0") for each in ("gemma2", "lfm2", "mamba")],
 )
 def test_long_contexts_and_other_architectures_replay(
-    tmp_path, monkeypatch, architecture, quantization
+    tmp_path, monkeypatch, architecture, quantization, either_kernels
 ):
     source = write_tiny(tmp_path / "f32.gguf", architecture)
     path = quantize(source, tmp_path / "model.gguf", quantization)
