@@ -75,7 +75,7 @@ class Dosed:
                 q.first_difference.value,
                 q.second_difference.value,
             )
-            yield "NDCG {} (blind to direction; {} shuffled), mean steps {} and {}".format(
+            yield "NDCG {} (blind to direction; {} shuffled), smoothness {} (1st), {} (2nd)".format(
                 *(figure(value, "{:.3f}".format) for value in shown)
             )
 
@@ -105,8 +105,9 @@ def dose_chart(
         rows = [rows[place * len(rows) // MOST_DOTS] for place in range(MOST_DOTS)]
     hue, names = ("measure", measures) if several else ("run", [run.name for run in runs])
     palette = [colour for colour, _ in zip(cycle(style.OKABE_ITO), names, strict=False)]
+    hues = alt.Scale(domain=list(names), range=palette)
     base = alt.Chart().encode(
-        color=alt.Color(f"{hue}:N", title=None, scale=alt.Scale(domain=list(names), range=palette)),
+        color=alt.Color(f"{hue}:N", title=None, scale=hues, legend=alt.Legend(symbolOpacity=1)),
         tooltip=["run:N", "measure:N", "arm:N", "dose:Q", "value:Q", "item:N" if raw else "n:Q"],
     )
     x, y = _x(runs), _y(runs, measures)
@@ -135,7 +136,7 @@ def _legend(raw: bool, several: bool, arms: set[str]) -> str:
 def _x(runs: Sequence[Dosed]) -> alt.X:
     ends = "; ".join(f"{run.name} {run.ends[0]:g} to {run.ends[1]:g}" for run in runs)
     scale = alt.Scale(domain=[0, 1], padding=10, nice=False)
-    axis = alt.Axis(values=[0, 0.25, 0.5, 0.75, 1], format="~g")
+    axis = alt.Axis(values=[0, 0.25, 0.5, 0.75, 1], format=".2~f")
     return alt.X(
         "scaled_dose:Q", title=f"Dose, scaled from 0 to 1 ({ends})", scale=scale, axis=axis
     )
@@ -162,7 +163,7 @@ def _lines(
         return base.transform_filter(alt.FieldOneOfPredicate(field="arm", oneOf=list(names)))
 
     scale = alt.Scale(domain=list(dashes), range=list(dashes.values()))
-    dash = alt.StrokeDash(f"{field}:N", title=None, scale=scale)
+    dash = alt.StrokeDash(f"{field}:N", title=None, scale=scale, legend=alt.Legend(symbolSize=500))
     limits = {"x": x, "y": alt.Y("low:Q"), "y2": alt.Y2("high:Q")}
     around = [
         arm(PLACEBO).mark_area(opacity=0.15).encode(**limits),

@@ -49,7 +49,11 @@ def test_an_alias_changes_one_thing_and_a_task_names_no_tool(tool):
 def test_a_study_loads_and_each_cell_asks_something_different(name):
     study = load_study(name).study
     assert study.name == name
-    cells = [rehearsal.calls[-1].request for rehearsal in rehearse(study, "", Sampling())]
+    cells = [
+        rehearsal.calls[-1].request
+        for rehearsal in rehearse(study, "", Sampling())
+        if not {("arm", "placebo"), ("dose", "0")} & rehearsal.trial.factors.items()
+    ]
     assert len(set(cells)) == len(cells) > 1
 
 

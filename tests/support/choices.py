@@ -1,9 +1,12 @@
 """A small choice study, and scripted models that answer it."""
 
 import re
+from dataclasses import replace
 from math import log
+from typing import Literal
 
-from experiments.calls import Reply
+from experiments.calls import Reply, Steering
+from experiments.control.control import Control
 from experiments.providers.provider import Capabilities
 
 EXACT = Capabilities(seed=True, logprobs=True, steering=True)
@@ -56,3 +59,28 @@ def leaning(index, mass=lambda call: 1.0):
         return scored(call, {f" {letters[text]}": p * mass(call) for text, p in ends.items()})
 
     return answer
+
+
+def rising(call):
+    return 2 if level(call) is None else 1 + level(call) / 50 + (item(call) - 1.5) / 10
+
+
+class Knob(Control):
+    """The treatment pushes by its dose, and the placebo's directions by 0 and 0.2 of it."""
+
+    type: Literal["knob"] = "knob"
+
+    def cells(self):
+        arms = [{"arm": "treatment"}, *({"arm": "placebo", "direction": d} for d in "12")]
+        return [
+            {"arm": "untreated"},
+            *(a | {"dose": d} for a in arms for d in ("-0.5", "0", "0.5")),
+        ]
+
+    def treatment(self, cell, subject, seed):
+        push = float(cell.get("dose", 0)) * {"1": 0, "2": 0.2}.get(cell.get("direction"), 1)
+        return lambda request: replace(request, steering=Steering("linear_comb", push, ()))
+
+
+def pushed(call):
+    return 2 + call.request.steering.strength * (2 + (item(call) - 1.5) / 10)

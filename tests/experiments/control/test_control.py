@@ -1,12 +1,11 @@
 import json
 from dataclasses import replace
-from typing import Literal
 
 import pytest
 
-from experiments.calls import Call, CallFailed, Message, Request, Sampling, Steering
+from experiments.calls import Call, CallFailed, Message, Request, Sampling
 from experiments.control.calibration import calibrate
-from experiments.control.control import Control, treated
+from experiments.control.control import treated
 from experiments.control.probing import probe
 from experiments.control.registry import CONTROLS
 from experiments.errors import EthogramError
@@ -19,33 +18,19 @@ from experiments.runs.run import Run
 from experiments.studies.loading import load_study
 from experiments.studies.procedure import Subject
 from experiments.transcript import Transcript
-from tests.support.choices import DIAL, EXACT, LIKERT, item, leaning, level, shown
+from tests.support.choices import (
+    DIAL,
+    EXACT,
+    LIKERT,
+    Knob,
+    item,
+    leaning,
+    level,
+    pushed,
+    rising,
+    shown,
+)
 from tests.support.studies import GATE, exported, start
-
-
-def rising(call):
-    return 2 if level(call) is None else 1 + level(call) / 50 + (item(call) - 1.5) / 10
-
-
-class Knob(Control):
-    """The treatment pushes by its dose, and the placebo's directions by 0 and 0.2 of it."""
-
-    type: Literal["knob"] = "knob"
-
-    def cells(self):
-        arms = [{"arm": "treatment"}, *({"arm": "placebo", "direction": d} for d in "12")]
-        return [
-            {"arm": "untreated"},
-            *(a | {"dose": d} for a in arms for d in ("-0.5", "0", "0.5")),
-        ]
-
-    def treatment(self, cell, subject, seed):
-        push = float(cell.get("dose", 0)) * {"1": 0, "2": 0.2}.get(cell.get("direction"), 1)
-        return lambda request: replace(request, steering=Steering("linear_comb", push, ()))
-
-
-def pushed(call):
-    return 2 + call.request.steering.strength * (2 + (item(call) - 1.5) / 10)
 
 
 def test_the_curve_is_in_the_json_with_numbers_for_doses(scripted):
