@@ -60,7 +60,7 @@ class Pending:
 
     def results(self):
         response = self.response()
-        assert not response.failures
+        assert not response.failures, response.failures
         return list(getattr(response, self._results))
 
 
