@@ -1,9 +1,11 @@
 """Reads YAML 1.2 into validated values, and says on which line a fault is."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from io import StringIO
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -18,6 +20,8 @@ from experiments.errors import EthogramError
 from experiments.spec import Misplaced
 
 T = TypeVar("T")
+
+_MOST_GROWTH = 1_000_000
 
 
 class Fault(EthogramError):
@@ -43,11 +47,27 @@ def with_numbers(value: Any) -> Any:
     return value.number if isinstance(value, _Numeral) else value
 
 
+def _spelled_out(node: Node, sizes: dict[int, float]) -> float:
+    """About how many characters it has with every alias replaced. Endless if it holds itself."""
+    if isinstance(node, ScalarNode):
+        return len(node.value) + 1
+    if id(node) not in sizes:
+        sizes[id(node)] = math.inf
+        parts = chain(*node.value) if isinstance(node, MappingNode) else node.value
+        sizes[id(node)] = 1 + sum(_spelled_out(part, sizes) for part in parts)
+    return sizes[id(node)]
+
+
 class _AsTyped(SafeConstructor):
     """Keeps as text what Python would print otherwise: `007`, `1.50` and dates.
 
     A field that wants a number still gets one, since pydantic reads it from the text.
     """
+
+    def construct_document(self, node: Node) -> Any:
+        if _spelled_out(node, {}) > _MOST_GROWTH + 2 * node.end_mark.index:
+            raise ValueError("its aliases make it too large. Use fewer of them.")
+        return super().construct_document(node)
 
     def number(self, node: ScalarNode) -> Any:
         value = SafeConstructor.yaml_constructors[str(node.tag)](self, node)
