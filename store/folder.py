@@ -60,6 +60,9 @@ class RunFolder:
     def write_manifest(self, manifest: dict[str, Any]) -> None:
         write_document(self.path / MANIFEST, manifest)
 
+    def read(self, name: str) -> bytes:
+        return (self.path / name).read_bytes()
+
     def write(self, name: str, document: Mapping[str, Any]) -> None:
         self.write_text(name, [json.dumps(document, indent=2, allow_nan=False), "\n"])
 

@@ -9,7 +9,8 @@ from tinydb import Query
 
 from experiments.runs.record import JUDGEMENT, OUTCOME, Judgement, Outcome, RunRecord
 from experiments.transcript import Trial
-from store.tables import JournalDB
+from store.journal import Document
+from store.tables import JournalDB, JournalTable
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,13 +35,13 @@ class Ledger:
         }
 
     def outcome(self, trial_id: str) -> Outcome | None:
-        document = self._trials.find(trial_id)
+        document = self._find(self._trials, trial_id)
         return None if document is None else OUTCOME.validate_python(document)
 
     def judgements(self, outcome: Outcome) -> dict[str, Judgement]:
         found = {}
         for name, judge_id in self._judge_ids.items():
-            document = self._verdicts.find(f"{outcome.trial.id}.{judge_id}")
+            document = self._find(self._verdicts, f"{outcome.trial.id}.{judge_id}")
             if document and document["of"] == outcome.finished:
                 found[name] = JUDGEMENT.validate_python(document)
         return found
@@ -67,3 +68,6 @@ class Ledger:
     def flush(self) -> None:
         self._trials.flush()
         self._verdicts.flush()
+
+    def _find(self, table: JournalTable, key: str) -> Document | None:
+        return table.find(key)

@@ -48,7 +48,7 @@ def stored_result(run: Run, record: RunRecord) -> Result | None:
     is_current = record.ethogram_version == version("ethogram") and record.status == "complete"
     with suppress(OSError, ValueError):
         if is_current and _changed(run, "result.json") >= _changed(run, "trials.jsonl"):
-            return Result.model_validate_json((run.path / "result.json").read_bytes())
+            return Result.model_validate_json(run.folder.read("result.json"))
     return None
 
 

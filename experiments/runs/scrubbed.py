@@ -1,0 +1,149 @@
+"""A run as someone other than its owner may see it: read-only, with every document scrubbed.
+
+It is a `Run`, so reports, payloads, comparisons and exports are made from it as from any other.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any, NoReturn
+
+from experiments import workspace
+from experiments.errors import EthogramError, storing
+from experiments.judges.evaluation import ScenarioEvaluation
+from experiments.judges.judge import Verdict
+from experiments.judges.python import Python
+from experiments.runs.ledger import Entry, Ledger
+from experiments.runs.listing import RunSummary
+from experiments.runs.record import JUDGEMENT, OUTCOME, Judgement, Outcome, RunRecord
+from experiments.runs.run import Run
+from experiments.runs.scrubbing import Scrubber, public_error
+from store.errors import StoreError
+from store.folder import RunFolder
+from store.journal import Document
+from store.tables import JournalDB, JournalTable
+
+_NO_VERDICT = Verdict.unscored("The owner's function gave no verdict.")
+
+
+def find_scrubbed(run_id: str) -> Run | None:
+    """By its whole id, which is compared with the runs' own and never made into a path."""
+    folders = _ScrubbedFolder.all_in(workspace.runs())
+    return next((_ScrubbedRun(folder) for folder in folders if folder.path.name == run_id), None)
+
+
+def scrubbed_summary(summary: RunSummary) -> RunSummary:
+    return replace(summary, failure=summary.failure and public_error(summary.failure))
+
+
+def scrubbed_entry(entry: Entry) -> Entry:
+    """Of a trial that no run holds, and whose models go by their names."""
+    scrub = Scrubber({"models": {}}).document
+    outcome = OUTCOME.validate_python(scrub(OUTCOME.dump_python(entry.outcome, mode="json")))
+    judgements = {
+        name: JUDGEMENT.validate_python(scrub(JUDGEMENT.dump_python(judgement, mode="json")))
+        for name, judgement in entry.judgements.items()
+    }
+    return Entry(entry.number, outcome, judgements)
+
+
+def _unreadable(run_id: str) -> str:
+    return f"Run {run_id} cannot be read. Its owner can see why."
+
+
+@dataclass(frozen=True)
+class _ScrubbedFolder(RunFolder):
+    def scrubber(self) -> Scrubber:
+        with self._discreetly():
+            return Scrubber(super().read_manifest())
+
+    def read_manifest(self) -> dict[str, Any]:
+        with self._discreetly():
+            return self.scrubber().manifest()
+
+    def read(self, name: str) -> bytes:
+        """Only JSON can be scrubbed: anything else raises `ValueError`."""
+        return _scrubbed_json(super().read(name), self.scrubber())
+
+    def attachments(self) -> dict[str, bytes]:
+        with self._discreetly():
+            scrubber, attachments = self.scrubber(), super().attachments()
+        for name, content in attachments.items():
+            with suppress(ValueError):
+                attachments[name] = _scrubbed_json(content, scrubber)
+        return attachments
+
+    def tables(self, *, writable: bool = False) -> JournalDB:
+        if writable:
+            self._refuse()
+        with self._discreetly():
+            return super().tables()
+
+    def has_writer(self) -> bool:
+        with self._discreetly():
+            return super().has_writer()
+
+    @property
+    def stop_sign(self) -> NoReturn:
+        self._refuse()
+
+    def delete(self) -> None:
+        self._refuse()
+
+    def write_manifest(self, manifest: dict[str, Any]) -> None:
+        self._refuse()
+
+    def write_text(self, name: str, pieces: Iterable[str]) -> None:
+        self._refuse()
+
+    def _refuse(self) -> NoReturn:
+        raise StoreError(f"Only its owner can change run {self.path.name}.")
+
+    @contextmanager
+    def _discreetly(self) -> Iterator[None]:
+        """The store's own errors name its files."""
+        try:
+            yield
+        except (StoreError, OSError, LookupError, TypeError, AttributeError):
+            raise StoreError(_unreadable(self.path.name)) from None
+
+
+def _scrubbed_json(content: bytes, scrubber: Scrubber) -> bytes:
+    return json.dumps(scrubber.document(json.loads(content))).encode()
+
+
+@dataclass(frozen=True)
+class _ScrubbedRun(Run):
+    folder: _ScrubbedFolder
+
+    def record(self) -> RunRecord:
+        try:
+            return super().record()
+        except EthogramError:
+            raise EthogramError(_unreadable(self.id)) from None
+
+    @contextmanager
+    def ledger(self, record: RunRecord, *, writable: bool = False) -> Iterator[Ledger]:
+        with storing(), self.folder.tables(writable=writable) as tables:
+            yield _ScrubbedLedger(tables, record, self.folder.scrubber())
+
+
+class _ScrubbedLedger(Ledger):
+    def __init__(self, tables: JournalDB, record: RunRecord, scrubber: Scrubber) -> None:
+        super().__init__(tables, record)
+        self._scrubber = scrubber
+        judges = record.study.judges
+        self._coded = {n for n in judges if isinstance(judges[n], Python | ScenarioEvaluation)}
+
+    def judgements(self, outcome: Outcome) -> dict[str, Judgement]:
+        """The reason that the owner's own code gave no verdict may be any exception's text."""
+        found = super().judgements(outcome)
+        for name in self._coded & found.keys():
+            if (verdict := found[name].verdict) and verdict.label is None:
+                found[name] = replace(found[name], verdict=_NO_VERDICT)
+        return found
+
+    def _find(self, table: JournalTable, key: str) -> Document | None:
+        document: Document | None = self._scrubber.document(table.find(key))
+        return document
