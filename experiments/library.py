@@ -4,7 +4,9 @@ The user's are kept as YAML text in the workspace's `library.json`. One with a b
 takes its place, and one with no text marks it as deleted, so the catalogue itself never changes.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,6 +20,8 @@ from store.documents import read_tables
 
 CATALOG = Path(__file__).parent / "catalog"
 Shelf = Literal["studies", "tools", "personas", "histories", "judges", "biases", "suites"]
+
+_OWN_HIDDEN = ContextVar("own_hidden", default=False)
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,20 @@ def bundled(on: Shelf) -> Mapping[str, Entry]:
     return {name: Entry(name, "bundled", as_yaml(data)) for name, data in listed.items()}
 
 
+@contextmanager
+def bundled_only() -> Iterator[None]:
+    """Hides the user's own entries and edits from this thread."""
+    before = _OWN_HIDDEN.set(True)
+    try:
+        yield
+    finally:
+        _OWN_HIDDEN.reset(before)
+
+
 def entries(on: Shelf) -> dict[str, Entry]:
     found = dict(bundled(on))
+    if _OWN_HIDDEN.get():
+        return found
     with storing():
         kept = read_tables(own_file()).table(on).all()
     for document in kept:

@@ -1,0 +1,55 @@
+"""Plans a guest's study on the models that the owner has listed, and on no others."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from experiments.control.steering import SteeringControl
+from experiments.errors import EthogramError
+from experiments.runs.plan import Plan, make_plan
+from experiments.sharing.budget import Budget, metered
+from experiments.sharing.terms import Grant
+from experiments.studies.loading import LoadedStudy
+from experiments.studies.study import Study
+from experiments.yamlfile import as_yaml
+
+_USUAL_WINDOW = 8192
+
+
+def plan_for_guest(
+    loaded: LoadedStudy, models: Sequence[str], grant: Grant, budget: Budget
+) -> Plan:
+    """Names are checked before any is resolved, which would look for a file of that name."""
+    study = loaded.study
+    subjects = list(models or study.models or list(grant.models)[:1])
+    _check_listed("models", [*subjects, *study.other_models()], grant.models)
+    if isinstance(study.control, SteeringControl):
+        _check_listed("vectors", [study.control.vector], grant.terms.vectors)
+    for name in subjects:
+        _check_window(study, name, grant.models[name].context_window or _USUAL_WINDOW)
+    with TemporaryDirectory() as folder:
+        listed = Path(folder) / "models.yaml"
+        listed.write_text(as_yaml({n: e.model_dump(mode="json") for n, e in grant.models.items()}))
+        plan = make_plan(LoadedStudy(study, None), subjects, models_file=listed)
+    _check_listed("models", [*plan.subjects, *plan.others], grant.models)
+    return replace(
+        plan,
+        subjects={name: metered(entry, budget) for name, entry in plan.subjects.items()},
+        others={name: metered(entry, budget) for name, entry in plan.others.items()},
+        started_by="guest",
+    )
+
+
+def _check_listed(what: str, names: Iterable[object], listed: Collection[str]) -> None:
+    for name in names:
+        if not isinstance(name, str) or name not in listed:
+            raise EthogramError(
+                f"{name!r:.80} is not among the {what} that guests may use:"
+                f" {', '.join(listed) or 'none'}."
+            )
+
+
+def _check_window(study: Study, model: str, most: int) -> None:
+    if (study.context_window or 0) > most:
+        raise EthogramError(f"context_window: guests may ask for up to {most} on '{model}'.")

@@ -1,0 +1,107 @@
+import json
+
+import pytest
+
+from experiments.errors import EthogramError
+from experiments.exports.formats import FORMATS, export
+from experiments.models.entries import entry_from
+from experiments.reports import markdown, run_report
+from experiments.runs.listing import summarise
+from experiments.runs.payloads import Payloads
+from experiments.runs.readings import stored_result
+from experiments.runs.result import read_run
+from experiments.runs.run import Run
+from experiments.runs.scrubbed import find_scrubbed
+from experiments.runs.scrubbing import TOO_LONG, UNTOLD, Scrubber, public_entry, public_error
+from tests.support.sharing import MARKER, is_clean, marked_runs
+
+
+def all_that_is_shown(run):
+    reading, record = read_run(run), run.record()
+    payloads = Payloads(run, record)
+    return {
+        "record": record.model_dump_json(),
+        "summary": repr(summarise(run.folder)),
+        "result": reading.result.model_dump_json(),
+        "stored result": stored_result(run, record).model_dump_json(),
+        "report": "".join(markdown.render(run_report.report(reading.result, record))),
+        "entries": repr(list(run.entries())),
+        "payloads": repr([payloads.of(entry.outcome) for entry in run.entries()]),
+        **{name: "".join(export(run, name)) for name in FORMATS},
+    }
+
+
+def test_nothing_of_the_owners_is_shown_and_every_number_stays(scripted, tmp_path):
+    run_id, _ = marked_runs(scripted)
+    own, seen = Run.find(run_id), find_scrubbed(run_id)
+    assert sum(not is_clean(text) for text in all_that_is_shown(own).values()) >= 7
+    for name, text in all_that_is_shown(seen).items():
+        assert is_clean(text, tmp_path), name
+    before, after = read_run(own).result, read_run(seen).result
+    assert before.counts.error > 0
+    assert after.errors == {UNTOLD: before.counts.error}
+    for part in ("counts", "estimates", "effects"):
+        assert getattr(after, part) == getattr(before, part)
+
+
+@pytest.mark.parametrize(
+    ("file", "damage"),
+    [
+        ("trials.jsonl", "damaged\n"),
+        ("run.json", "damaged"),
+        ("run.json", '{"format_version": 1, "models": 3}'),
+        ("run.json", '{"format_version": 1, "models": {}, "study": {}, "status": "failed"}'),
+    ],
+)
+def test_damage_is_reported_without_its_file(scripted, tmp_path, file, damage):
+    run_id, _ = marked_runs(scripted)
+    (Run.find(run_id).path / file).write_text(damage)
+    run = find_scrubbed(run_id)
+    with pytest.raises(EthogramError, match=f"^Run {run_id} cannot be read. Its owner can see"):
+        read_run(run)
+    assert is_clean(repr(summarise(run.folder)), tmp_path)
+
+
+def test_it_is_found_by_its_whole_id_and_cannot_be_changed(scripted):
+    run_id, _ = marked_runs(scripted)
+    assert [find_scrubbed(name) for name in (run_id[:-1], f"../runs/{run_id}", "*")] == [None] * 3
+    run = find_scrubbed(run_id)
+    for change in (run.delete, run.cancel, run.ledger(run.record(), writable=True).__enter__):
+        with pytest.raises(EthogramError, match="Only its owner"):
+            change()
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"provider": "gguf", "model": f"/home/{MARKER}/small.gguf"},
+        {"provider": "grpc", "model": f"grpc://{MARKER}:50051/small", "tls": f"/{MARKER}.pem"},
+        {"provider": "ollama", "model": "small", "base_url": f"http://{MARKER}.example"},
+        {"provider": "azure", "model": "small", "base_url_env": f"{MARKER}_URL"},
+        {"provider": "llama_server", "model": f"/{MARKER}/small.gguf"},
+        {"provider": "openai", "model": "small", "api_key_env": MARKER, "extra_body": {MARKER: 1}},
+    ],
+)
+def test_an_entry_keeps_only_which_model_it_was(entry):
+    public = entry_from(public_entry(entry_from(entry).model_dump()))
+    assert is_clean(public.model_dump_json())
+    assert "small" in public.model
+
+
+def test_a_judge_named_by_its_address_is_renamed_everywhere():
+    ref = f"grpc://{MARKER}:50051/small"
+    facts = {"warnings": [f"Set {MARKER.upper()}_HOME, or see /var/{MARKER}/log."]}
+    model = {"entry": {"provider": "grpc", "model": ref}, "facts": facts, "sampling": None}
+    scrubber = Scrubber({"models": {ref: model}, "study": {"judges": {"j": {"model": ref}}}})
+    manifest = scrubber.manifest()
+    assert manifest["study"]["judges"]["j"]["model"] in manifest["models"]
+    assert manifest["models"]["small"]["facts"]["warnings"] == ["Set [hidden], or see [hidden]."]
+    too_long = f"{MARKER}: the context window is full"
+    details = {"outgrown": too_long, "follow_ups_lost": [MARKER], "host": {"faults": [too_long]}}
+    trial = scrubber.document({"transcript": {"asides": [[ref, {"text": "Hm."}]], **details}})
+    assert trial["transcript"]["asides"] == [["small", {"text": "Hm."}]]
+    assert is_clean(json.dumps([manifest, trial]))
+
+
+def test_an_error_keeps_its_kind_and_none_of_its_words():
+    assert public_error(f"{MARKER} says: maximum context length is 10") == TOO_LONG

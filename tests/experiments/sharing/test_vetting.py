@@ -1,0 +1,77 @@
+import pytest
+
+from experiments import library
+from experiments.sharing.vetting import vet
+from experiments.spec import Misplaced
+from tests.support.sharing import OWN_GATE
+
+PYTHON = {"type": "python", "function": "code.py:f"}
+
+
+def tool(**parameters):
+    return {"tools": [{"name": "t", "parameters": {"properties": {"x": parameters}}}]}
+
+
+def test_every_bundled_study_and_entry_is_allowed():
+    for entry in library.bundled("studies").values():
+        vet(entry.file().data())
+    for shelf in ("judges", "personas", "histories"):
+        vet({shelf: {name: e.file().data() for name, e in library.bundled(shelf).items()}})
+    vet({"tools": [entry.file().data() for entry in library.bundled("tools").values()]})
+
+
+@pytest.mark.parametrize(
+    ("study", "path"),
+    [
+        ({"kind": "python", "scenario": "code.py:S"}, "kind"),
+        ({"scenario": "code.py:S"}, "scenario"),
+        ({"added_later": 1}, "added_later"),
+        ({"sampling": {"added_later": 1}}, "sampling.added_later"),
+        ({"judges": {"j": PYTHON}}, "judges.j.type"),
+        ({"judges": ["refuses", {"j": PYTHON}]}, "judges.1.j.type"),
+        ({"judges": {"j": {"type": "evaluation", "scenario": "c.py:S"}}}, "judges.j.type"),
+        ({"judges": {"j": {"type": "added_later"}}}, "judges.j.type"),
+        ({"kind": "choice", "bias": "../own.yaml"}, "bias"),
+        ({"control": {"type": "prompt", "bias": "own.yaml"}}, "control.bias"),
+        ({"control": {"type": "added_later"}}, "control.type"),
+        ({"kind": "conversation", "suite": "~/own"}, "suite"),
+        (
+            {"kind": "conversation", "suite": {"diagnostics": {"d": PYTHON}}},
+            "suite.diagnostics.d.type",
+        ),
+        ({"behaviour": "b", "diagnostics": {"d": PYTHON}}, "diagnostics.d.type"),
+        (tool(pattern="(a+)+$"), "tools.0.parameters.properties.x.pattern"),
+        (tool(**{"$ref": "own.json"}), "tools.0.parameters.properties.x.$ref"),
+        ({"kind": "choice", "bias": b"own.yaml"}, "bias"),
+    ],
+)
+def test_a_refusal_names_its_key(study, path):
+    with pytest.raises(Misplaced) as refusal:
+        vet(study)
+    assert ".".join(map(str, refusal.value.path)) == path
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{% for a in who %}{{ a }}{% endfor %}",
+        "{{ range(99999) }}",
+        "{{ 9 ** 9 ** 9 }}",
+        "{{ '%999999999d' % 1 }}",
+        "{{ who | center(999999999) }}",
+        "{{ who.ljust(999999999) }}",
+        "{% set a = who ~ who %}",
+        "{% include 'own.txt' %}",
+        "{% macro a() %}{% endmacro %}",
+    ],
+)
+def test_a_template_is_plain_wherever_it_stands(template):
+    places = [
+        {"prompt": template},
+        {"personas": [{"p": template}]},
+        {"kind": "choice", "options": {template: 1}},
+        {"judges": {"j": {"type": "llm", "rubric": template}}},
+    ]
+    for place in places:
+        with pytest.raises(Misplaced, match="guest"):
+            vet(OWN_GATE | place)
