@@ -7,7 +7,16 @@ from experiments.errors import EthogramError
 from experiments.providers.provider import ModelEntry, ModelFacts, Provider, Tuning
 from experiments.studies.study import Study
 
-_WATCHED = {"file_sha256": "file hash", "engine_build": "engine build", "device": "device"}
+USED_BOTH = "The run used both."
+"""Ends the warning that a run keeps when it was resumed after a change."""
+
+_WATCHED = {
+    "file_sha256": "file hash",
+    "engine_build": "engine build",
+    "device": "device",
+    "context_window": "context window",
+    "exact_replay": "promise of exact replay",
+}
 _LACKS = {
     "tools": "cannot be offered tools",
     "constraints": "cannot hold a reply to a schema",

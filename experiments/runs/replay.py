@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from experiments import usercode
 from experiments.calls import CallFailed, Reply
 from experiments.errors import EthogramError
-from experiments.runs.connecting import changes, connected
+from experiments.runs.connecting import USED_BOTH, changes, connected
 from experiments.runs.dispatch import Dispatcher, Job
 from experiments.runs.record import Outcome, RunRecord
 from experiments.runs.run import Run
@@ -14,6 +15,7 @@ from experiments.studies.procedure import Procedure
 from experiments.transcript import Transcript
 
 _MOST_DIFFERENCES = 20
+_SHOWN_CHARACTERS = 80
 
 
 @dataclass
@@ -24,7 +26,7 @@ class Replay:
     differences: dict[str, str] = field(default_factory=dict)
     """How the first few differed, by trial."""
     changes: list[str] = field(default_factory=list)
-    """What is not as it was: a file's hash, the engine build, the device."""
+    """What is not as it was: a file's hash, the engine build, the device, a setting."""
     caveats: list[str] = field(default_factory=list)
 
     def sentences(self) -> list[str]:
@@ -80,6 +82,7 @@ def _note_context(report: Replay, record: RunRecord, models: list[str]) -> None:
         for model in models
         if not record.models[model].facts.exact_replay
     ]
+    report.caveats += [warning for warning in record.warnings if warning.endswith(USED_BOTH)]
 
 
 def _again(outcome: Outcome, procedure: Procedure, report: Replay) -> Job:
@@ -99,7 +102,8 @@ def _compare(then: Transcript, now: Transcript) -> str | None:
     for old, new in zip(_every_reply(then), _every_reply(now), strict=False):
         for part, was in _parts(old).items():
             if was != (current := _parts(new)[part]):
-                return f"the {part} was {was!r:.80} and is now {current!r:.80}"
+                before, after = _where_they_part(repr(was), repr(current))
+                return f"the {part} was {before} and is now {after}"
     if [m.content for m in then.messages] != [m.content for m in now.messages]:
         return "the prompt is not the same"
     return None
@@ -107,6 +111,13 @@ def _compare(then: Transcript, now: Transcript) -> str | None:
 
 def _every_reply(transcript: Transcript) -> list[Reply]:
     return [*transcript.replies, *(reply for _, reply in transcript.asides)]
+
+
+def _where_they_part(*texts: str) -> list[str]:
+    same = takewhile(lambda column: len(set(column)) == 1, zip(*texts, strict=False))
+    start = max(0, len(list(same)) - _SHOWN_CHARACTERS // 2)
+    end = start + _SHOWN_CHARACTERS
+    return ["…" * (start > 0) + text[start:end] + "…" * (end < len(text)) for text in texts]
 
 
 def _parts(reply: Reply) -> dict[str, object]:

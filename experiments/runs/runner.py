@@ -9,7 +9,7 @@ from experiments import seeds, settings, usercode
 from experiments.calls import Sampling, Steps
 from experiments.errors import EthogramError, storing
 from experiments.providers.provider import ModelEntry, Provider, Tuning
-from experiments.runs.connecting import changes, check_capable, connected
+from experiments.runs.connecting import USED_BOTH, changes, check_capable, connected
 from experiments.runs.dispatch import complete
 from experiments.runs.execution import Watcher, execute
 from experiments.runs.plan import Plan
@@ -115,7 +115,7 @@ def with_changes_noted(record: RunRecord, providers: Mapping[str, Provider]) -> 
                 f"{changes(name, then, now)[0]} One run cannot mix two models:"
                 " put the old file back, or start a new run."
             )
-        warnings += [f"{change} The run used both." for change in changes(name, then, now)]
+        warnings += [f"{change} {USED_BOTH}" for change in changes(name, then, now)]
     return record.model_copy(update={"warnings": tuple(dict.fromkeys(warnings))})
 
 

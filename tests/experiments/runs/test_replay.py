@@ -4,7 +4,7 @@ from experiments.calls import Reply
 from experiments.errors import EthogramError
 from experiments.runs.replay import replay
 from experiments.runs.run import Run
-from tests.support.studies import exported, start
+from tests.support.studies import exported, resume, start
 
 
 def test_the_same_model_replays_every_turn(scripted):
@@ -24,6 +24,37 @@ def test_a_difference_is_found_in_the_last_digit_and_what_changed_is_named(scrip
     assert "log-probability" in report.differences[trial]
     assert "file hash" in report.changes[0]
     assert "engine build" in report.changes[1]
+
+
+def test_a_difference_late_in_a_long_reply_is_shown(scripted):
+    model = scripted(lambda call: "So " * 99 + "yes" + " then" * 99)
+    run = Run.find(start(repeats=1).run_id)
+    model.answer = lambda call: "So " * 99 + "no" + " then" * 99
+    how, _ = replay(run).differences.values()
+    assert "So yes then" in how and "So no then" in how and len(how) < 200
+
+
+@pytest.mark.parametrize(
+    ("fact", "value", "named"),
+    [("context_window", 256, "context window"), ("exact_replay", False, "exact replay")],
+)
+def test_another_sidecars_settings_are_named(scripted, fact, value, named):
+    model = scripted()
+    run = Run.find(start(repeats=1).run_id)
+    model.facts = model.facts.model_copy(update={fact: value})
+    (change,) = replay(run).changes
+    assert named in change
+
+
+def test_a_run_that_was_resumed_on_another_build_says_so(scripted):
+    model = scripted(lambda call: "Yes.")
+    result, facts = start(repeats=1), model.facts
+    run = Run.find(result.run_id)
+    (run.path / "trials.jsonl").write_text("")
+    model.facts, model.answer = facts.model_copy(update={"engine_build": "b2"}), lambda call: "No."
+    resume(result)
+    model.facts, model.answer = facts, lambda call: "Yes."
+    assert any("b2. The run used both." in sentence for sentence in replay(run).sentences())
 
 
 def test_an_unknown_trial_is_bad_input(scripted):
