@@ -18,6 +18,7 @@ from typing import NamedTuple
 from grpc import StatusCode
 
 from inference_server.backend import Backend, RequestError
+from inference_server.build import OWN_BUILD
 from inference_server.loader import Loader, Plan, Wanted
 from inference_server.placement import Memory
 from protos import inference_pb2 as pb
@@ -55,6 +56,7 @@ class Model:
         info = pb.ModelInfo()
         if known := self.backend.info() if self.backend else self.last_info:
             info.CopyFrom(known)
+            info.engine_build = f"{OWN_BUILD}; {known.engine_build}"
         info.name, info.loaded = self.name, self.backend is not None
         info.warnings[:] = map(self.without_path, [*info.warnings, *self.plan.warnings])
         return info

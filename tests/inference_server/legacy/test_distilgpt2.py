@@ -11,6 +11,7 @@ from experiments.calls import Call, Message, Request, Sampling
 from experiments.errors import EthogramError
 from experiments.providers.provider import Tuning
 from experiments.providers.sidecar import GgufEntry
+from inference_server.build import OWN_BUILD
 from protos.client import Client
 from tests.support.ggml import distilgpt2_checkpoint, write_distilgpt2
 from tests.support.sidecars import sidecar
@@ -125,7 +126,7 @@ def test_a_run_can_use_the_file_and_bad_files_get_a_message(path, tmp_path, home
         with connect(path) as provider:
             (((_, reply),),) = filter(None, provider.generate([call]))
         assert reply.completion_tokens > 0
-        assert provider.facts.engine_build == "ctransformers 0.2.27 (gpt2)"
+        assert provider.facts.engine_build == f"{OWN_BUILD}; ctransformers 0.2.27 (gpt2)"
         with pytest.raises(EthogramError, match="cannot stretch"):
             connect(path, context_window=2048)
         with path.open("rb") as whole:
