@@ -1,7 +1,8 @@
 """Starts a run, or resumes one."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 
@@ -27,8 +28,19 @@ def tuning(pace: Mapping[str, int] | None = None, *, exact: bool = False) -> Tun
     return Tuning(**chosen | dict(pace or {}), exact=exact)
 
 
-def start(plan: Plan, tuning: Tuning, watcher: Watcher) -> Result:
-    """Nothing is stored until every model has loaded and proved able."""
+@dataclass(frozen=True)
+class Ready:
+    """A plan whose models are open and able, and whose study is prepared."""
+
+    study: Study
+    attachments: dict[str, bytes]
+    subjects: list[Subject]
+    models: dict[str, ModelRecord]
+    providers: dict[str, Provider]
+
+
+@contextmanager
+def readied(plan: Plan, tuning: Tuning) -> Iterator[Ready]:
     study = plan.study
     entries = plan.subjects | {k: v for k, v in plan.others.items() if k not in plan.subjects}
     with connected(entries, tuning) as providers:
@@ -47,7 +59,14 @@ def start(plan: Plan, tuning: Tuning, watcher: Watcher) -> Result:
             Subject(m, plan.sampling(m), providers[m].facts, others=others) for m in plan.subjects
         ]
         study, attachments = complete(_prepared(study, subjects), providers)
-        run = Run.create(study.name, attachments)
+        yield Ready(study, attachments, subjects, models, providers)
+
+
+def start(plan: Plan, tuning: Tuning, watcher: Watcher) -> Result:
+    """Nothing is stored until every model has loaded and proved able."""
+    with readied(plan, tuning) as ready:
+        study = ready.study
+        run = Run.create(study.name, ready.attachments)
         record = RunRecord(
             run_id=run.id,
             status="running",
@@ -57,13 +76,13 @@ def start(plan: Plan, tuning: Tuning, watcher: Watcher) -> Result:
             ethogram_version=version("ethogram"),
             seed_scheme=seeds.SCHEME,
             study=study,
-            models=models,
+            models=ready.models,
             tuning=tuning,
             code=usercode.file_hashes(study, *study.judges.values()),
             warnings=tuple(study.warnings()),
         )
         with storing(), run.folder.locked():
-            return execute(run, record, providers, watcher)
+            return execute(run, record, ready.providers, watcher)
 
 
 def _as_helper(name: str, model: ModelRecord) -> Subject:
