@@ -18,6 +18,7 @@ DEFAULT_WINDOW = 8192
 AMPLE_CELLS = 16384
 """With twice the window, all that the cache takes however large its budget."""
 PROBE_CELLS = 512
+FLOAT_TYPES = ("F32", "F16", "BF16")
 
 PLAIN = Layout()
 PADDED = (Layout(least=2), Layout(least=8, multiple=4))
@@ -68,15 +69,25 @@ class LlamaBackend(BatchingBackend):
 
 def _choose_layout(model: native.Model, options: LoadOptions) -> tuple[Layout, bool]:
     """The fastest layout that passes the probe, and whether one did."""
-    layouts = (WIDE,) if model.on_gpu else (PLAIN,) if model.recurrent else (PLAIN, *PADDED)
-    for layout in layouts:
+    for layout in _candidates(model):
         decoder = LlamaDecoder(model, layout, cells=PROBE_CELLS, threads=options.threads)
         try:
             if is_exact(decoder, model.vocabulary_size):
                 return layout, True
         finally:
             decoder.release()
-    return (SOLITARY, True) if options.exact else (layouts[0], False)
+    return (SOLITARY, True) if options.exact else (WIDE if model.on_gpu else PLAIN, False)
+
+
+def _candidates(model: native.Model) -> tuple[Layout, ...]:
+    """A matrix of floats has another kernel for a lone row, and rounding can hide it from a probe.
+
+    A mixture of experts keeps its routers as floats, whatever its other weights are.
+    """
+    if model.on_gpu:
+        return (WIDE,)
+    has_floats = model.quantization() in FLOAT_TYPES or int(model.setting("expert_count") or 0)
+    return (() if has_floats else (PLAIN,)) + (() if model.recurrent else PADDED)
 
 
 def _cells(model: native.Model, window: int, budget: int) -> int:

@@ -7,7 +7,7 @@ import llama_cpp
 import numpy as np
 from gguf import TokenType
 
-WIDTH, HEADS, HEAD, LAYERS, STATE, RANK = 256, 4, 64, 2, 16, 16
+WIDTH, HEADS, HEAD, LAYERS, STATE, RANK, EXPERTS = 256, 4, 64, 2, 16, 16, 4
 TEMPLATE = "{% for m in messages %}<turn>{{ m.content }}</s>{% endfor %}<turn>{# <think> #}"
 TOKENS = {
     "<unk>": TokenType.UNKNOWN,
@@ -21,6 +21,9 @@ SQUARE, NARROW, NORM = (WIDTH, WIDTH), (2 * HEAD, WIDTH), (WIDTH,)
 ATTENTION = {"attn_q": SQUARE, "attn_k": NARROW, "attn_v": NARROW, "attn_output": SQUARE}
 DENSE = {"attn_norm": NORM, "ffn_norm": NORM, "ffn_gate": SQUARE, "ffn_up": SQUARE}
 DENSE |= {"ffn_down": SQUARE}
+HEAD_NORMS = {"attn_q_norm": (HEAD,), "attn_k_norm": (HEAD,)}
+ROUTED = {"attn_norm": NORM, "ffn_norm": NORM, "ffn_gate_inp": (EXPERTS, WIDTH)}
+ROUTED |= {f"ffn_{part}_exps": (EXPERTS, *SQUARE) for part in ("gate", "up", "down")}
 CONVOLUTION = {
     "shortconv.conv": (WIDTH, 3),
     "shortconv.in_proj": (3 * WIDTH, WIDTH),
@@ -41,16 +44,14 @@ MAMBA = {
 BLOCKS = {
     "llama": [DENSE | ATTENTION] * LAYERS,
     "gemma2": [DENSE | ATTENTION | {"post_attention_norm": NORM, "post_ffw_norm": NORM}] * LAYERS,
-    "lfm2": [
-        DENSE | CONVOLUTION,
-        DENSE | ATTENTION | {"attn_q_norm": (HEAD,), "attn_k_norm": (HEAD,)},
-    ],
+    "lfm2": [DENSE | CONVOLUTION, DENSE | ATTENTION | HEAD_NORMS],
+    "qwen3moe": [ROUTED | ATTENTION | HEAD_NORMS] * LAYERS,
     "mamba": [MAMBA] * LAYERS,
 }
 
 
 def write_tiny(path, architecture, *, pre_tokenizer=None):
-    """gemma2 has a sliding window of 8 tokens, mamba is recurrent, and lfm2 is a hybrid."""
+    """gemma2 has a sliding window of 8, mamba is recurrent, lfm2 a hybrid, qwen3moe has experts."""
     writer = gguf.GGUFWriter(path, architecture)
     _describe(writer, architecture)
     _add_tokenizer(writer, pre_tokenizer)
@@ -90,6 +91,10 @@ def _describe(writer, architecture):
         writer.add_head_count_kv(2)
     if architecture == "gemma2":
         writer.add_sliding_window(8)
+    if architecture == "qwen3moe":
+        writer.add_expert_count(EXPERTS)
+        writer.add_expert_used_count(2)
+        writer.add_expert_feed_forward_length(WIDTH)
 
 
 def _add_tokenizer(writer, pre_tokenizer):

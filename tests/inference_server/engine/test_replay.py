@@ -92,10 +92,23 @@ def test_long_contexts_and_other_architectures_replay(
     assert packs or architecture in ("lfm2", "mamba")
 
 
+@pytest.mark.parametrize(("architecture", "weights"), [("llama", "BF16"), ("qwen3moe", "Q8_0")])
+def test_a_lone_row_replays_where_rounding_hides_its_kernel_from_the_probe(
+    tmp_path, monkeypatch, architecture, weights
+):
+    path = quantize(write_tiny(tmp_path / "f32.gguf", architecture), tmp_path / "m.gguf", weights)
+    monkeypatch.setattr(llama_backend, "is_exact", lambda *_: True)
+    requests = [generation(STEM, [seed], temperature=9, max_tokens=150) for seed in range(4)]
+    with load(path, 240, threads=1) as backend:
+        alone = [results(backend, request)[0] for request in requests]
+    with load(path, 240, threads=1) as backend:
+        assert backend.info().exact_replay
+        assert list(map(unplaced, results(backend, *requests))) == alone
+
+
 def test_an_inexact_layout_is_reported_and_exact_mode_repairs_it(tmp_path, monkeypatch):
     path = quantize(write_tiny(tmp_path / "f32.gguf", "llama"), tmp_path / "model.gguf", "F16")
-    monkeypatch.setattr(llama_backend, "PLAIN", llama_backend.WIDE)
-    monkeypatch.setattr(llama_backend, "PADDED", ())
+    monkeypatch.setattr(llama_backend, "PADDED", (llama_backend.WIDE,))
     with load(path, 200, threads=1) as backend:
         assert not backend.info().exact_replay
         assert any("--exact" in warning for warning in backend.info().warnings)
