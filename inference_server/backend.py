@@ -13,7 +13,9 @@ from protos import inference_pb2 as pb
 class RequestError(Exception):
     """A request that cannot be served, with the status that its caller should see."""
 
-    def __init__(self, message: str, code: grpc.StatusCode = grpc.StatusCode.INVALID_ARGUMENT):
+    def __init__(
+        self, message: str, code: grpc.StatusCode = grpc.StatusCode.INVALID_ARGUMENT
+    ) -> None:
         super().__init__(message)
         self.code = code
 

@@ -323,7 +323,7 @@ class Context:
         if not self._handle:
             raise RequestError(
                 f"A cache of {self._params.n_ctx} tokens cannot be made: {_cause()}",
-                grpc.StatusCode.RESOURCE_EXHAUSTED,
+                grpc.StatusCode.FAILED_PRECONDITION,
             )
 
     def decode(self, rows: Sequence[Row], tap: Tap | None = None) -> None:

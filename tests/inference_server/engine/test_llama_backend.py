@@ -109,6 +109,14 @@ def test_a_damaged_file_is_refused(tmp_path, size):
         LlamaBackend(LoadOptions(path, threads=1))
 
 
+def test_a_cache_that_cannot_be_made_is_not_worth_another_try(tmp_path, monkeypatch):
+    """A run waits for as long as it is told RESOURCE_EXHAUSTED."""
+    monkeypatch.setattr(native.llama, "llama_init_from_model", lambda *_: None)
+    with pytest.raises(RequestError, match="cannot be made") as raised:
+        LlamaBackend(LoadOptions(write_tiny(tmp_path / "m.gguf", "llama"), threads=1))
+    assert raised.value.code.name == "FAILED_PRECONDITION"
+
+
 def test_a_window_beyond_training_is_a_warning(tmp_path):
     options = LoadOptions(write_tiny(tmp_path / "m.gguf", "llama"), threads=1, context_window=4000)
     with closing(LlamaBackend(options)) as backend:
