@@ -7,6 +7,8 @@ Every key that is read is remembered, so that `redact` can mask it wherever it c
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
@@ -30,6 +32,7 @@ VARIABLES = {
 }
 
 _secrets: set[str] = set()
+_left_behind: Path | None = None
 
 
 class Settings(Spec):
@@ -50,10 +53,22 @@ def lookup(name: str) -> Found | None:
     """A variable and where it was set. An empty one counts as not set."""
     if value := os.environ.get(name, "").strip():
         return Found(value, "environment")
-    for path in (Path.cwd() / ".env", workspace.home() / ".env"):
+    for path in ((_left_behind or Path.cwd()) / ".env", workspace.home() / ".env"):
         if path.is_file() and (value := (_read_dotenv(path).get(name) or "").strip()):
             return Found(value, str(path))
     return None
+
+
+@contextmanager
+def working_in(folder: Path) -> Iterator[None]:
+    """Changes the working directory, but goes on reading the `.env` of the present one."""
+    global _left_behind
+    _left_behind = Path.cwd()
+    try:
+        with chdir(folder):
+            yield
+    finally:
+        _left_behind = None
 
 
 def _read_dotenv(path: Path) -> dict[str, str | None]:

@@ -17,6 +17,7 @@ from console.cli import (
     run,
     runs,
     serve,
+    share,
     validate,
     vector,
 )
@@ -31,6 +32,7 @@ app = typer.Typer(
 )
 for command in (
     console.console,
+    share.share,
     run.run,
     run.resume,
     runs.runs,

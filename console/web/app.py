@@ -3,7 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 
 import gradio as gr
 from fastapi import FastAPI
@@ -20,7 +20,9 @@ _AT_ONCE = 8
 _MOST_UPLOADED = "50mb"
 
 
-def assemble(lab: Lab, pages: Mapping[str, Page]) -> FastAPI:
+def assemble(
+    lab: Lab, pages: Mapping[str, Page], login: Callable[[str, str], Awaitable[bool]] | None = None
+) -> FastAPI:
     """`pages` are by title. The first is the front page, and the others are at their titles."""
     (first_title, first), *others = pages.items()
     with gr.Blocks(title="Ethogram", analytics_enabled=False, delete_cache=(3600, 3600)) as blocks:
@@ -45,6 +47,7 @@ def assemble(lab: Lab, pages: Mapping[str, Page]) -> FastAPI:
         css_paths=theme.STYLESHEETS,
         favicon_path=str(theme.ICON),
         footer_links=[],
+        auth=login,
         max_file_size=_MOST_UPLOADED,
         run_history=False,
         enable_monitoring=False,

@@ -35,6 +35,12 @@ def _is_own(scope: Scope) -> bool:
         return False
     if headers.get("origin", f"http://{host}") != f"http://{host}":
         return False
+    return is_from_own_page(scope)
+
+
+def is_from_own_page(scope: Scope) -> bool:
+    """By the browser's own word. What is no browser says nothing, and passes."""
+    headers = Headers(scope=scope)
     follows_link = scope.get("method") == "GET" and headers.get("sec-fetch-dest") == "document"
     return follows_link or headers.get("sec-fetch-site", "none") in ("none", "same-origin")
 

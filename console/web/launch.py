@@ -15,6 +15,7 @@ from console.web.library import page as library
 from console.web.models import page as models
 from console.web.pages import runs, start
 from console.web.results import page as results
+from console.web.sharing import page as sharing
 from experiments.errors import EthogramError
 from experiments.providers.sidecar_process import workspace_sidecar
 
@@ -25,6 +26,7 @@ _PAGES = {
     "Library": library.build,
     "Runs": runs.build,
     "Results": results.build,
+    "Share": sharing.build,
 }
 
 

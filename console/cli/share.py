@@ -1,0 +1,92 @@
+"""`ethogram share`."""
+
+import sys
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from experiments.sharing.live import LiveShare
+
+_SHORTEST_SAFE = 12
+
+
+class Right(StrEnum):
+    RUN = "run"
+
+
+def share(
+    local: Annotated[bool, Option("--local", help="Serve on 127.0.0.1, with no tunnel.")] = False,
+    port: Annotated[int | None, Option(min=1, max=65535, help="[default: any free one]")] = None,
+    password: Annotated[str | None, Option(help="[default: a strong one is made]")] = None,
+    expires: Annotated[str, Option(metavar="TIME", help="As in 30m, 24h or 7d.")] = "24h",
+    run: Annotated[
+        list[str] | None, Option(metavar="ID", help="Share only this run. Repeatable.")
+    ] = None,
+    allow: Annotated[Right | None, Option(help="Let guests build and run studies.")] = None,
+    model: Annotated[
+        list[str] | None, Option(metavar="REF", help="A model that they may run. Repeatable.")
+    ] = None,
+    vector: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A vector that they may use. Repeatable.")
+    ] = None,
+    max_trials: Annotated[int, Option(min=1, help="For all guests together.")] = 1000,
+    max_tokens: Annotated[int, Option(min=1, help="For all guests together.")] = 1_000_000,
+    revoke: Annotated[
+        bool, Option("--revoke", help="End every open share of this workspace, and open none.")
+    ] = False,
+) -> None:
+    """Give collaborators a temporary link to an app of their own."""
+    from console.web.sharing.serving import serve_guests
+    from experiments.sharing.terms import Terms, new_password, seconds_in
+    from experiments.yamlfile import explaining
+
+    if revoke:
+        _revoke_all()
+        return
+    with explaining():
+        terms = Terms(
+            password=new_password() if password is None else password,
+            seconds=seconds_in(expires),
+            runs=tuple(run or ()),
+            may_run=allow is Right.RUN,
+            models=tuple(model or ()),
+            vectors=tuple(vector or ()),
+            trials=max_trials,
+            tokens=max_tokens,
+            local=local,
+            port=port or 0,
+        )
+    if len(terms.password) < _SHORTEST_SAFE:
+        print("Warning: so short a password may be guessed.", file=sys.stderr)
+    print(serve_guests(terms, _announce), file=sys.stderr)
+
+
+def _announce(share: "LiveShare") -> None:
+    from experiments.sharing.terms import USER
+
+    terms = share.terms
+    lines = [
+        f"Link:      {share.link}",
+        f"User name: {USER}",
+        f"Password:  {terms.password}",
+        f"Expires:   {datetime.fromtimestamp(share.ends, UTC):%Y-%m-%d %H:%M:%S} UTC",
+        f"Runs:      {', '.join(terms.runs) or 'all, later ones too'}",
+    ]
+    if terms.may_run:
+        budget = f"{terms.trials:,} trials and {terms.tokens:,} tokens"
+        lines.append(f"May run:   {budget} on {', '.join(terms.models)}")
+    print(*lines, "Ctrl-C ends it, and so does: ethogram share --revoke", sep="\n", flush=True)
+
+
+def _revoke_all() -> None:
+    from experiments.sharing.live import live_shares
+
+    shares = live_shares()
+    for each in shares:
+        each.revoke()
+        print(f"Revoked {each.link}")
+    if not shares:
+        print("No share is open.")

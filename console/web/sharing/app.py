@@ -1,0 +1,44 @@
+"""The guests' app. It holds only the handlers that they may use."""
+
+from collections.abc import Callable
+from functools import partial
+
+import gradio as gr
+from fastapi import FastAPI
+from gradio.routes import App
+from starlette.responses import RedirectResponse
+from starlette.routing import Mount, Route
+
+from console.web.app import Page, assemble
+from console.web.build import page as build
+from console.web.pages import runs, start
+from console.web.parts import QUIET, html, panel
+from console.web.results import page as results
+from console.web.sharing.gate import Gate
+from console.web.sharing.lab import GuestsLab
+from console.web.sharing.login import Login
+
+
+def guests_app(lab: GuestsLab, password: str, is_open: Callable[[], bool]) -> FastAPI:
+    pages: dict[str, Page] = {}
+    if lab.may_run:
+        pages = {"Start": partial(_start, lab), "Build": partial(build.build, lab)}
+    pages |= {"Runs": partial(runs.build, lab), "Results": partial(results.build, lab)}
+    app = assemble(lab, pages, Login(password).check)
+    paths = [f"/{title.lower()}" for title in pages]
+    app.router.routes.insert(0, Route(paths[0], lambda request: RedirectResponse("/")))
+    app.add_middleware(Gate, gradio=gradio_in(app), pages={"/", *paths}, is_open=is_open)
+    return app
+
+
+def gradio_in(app: FastAPI) -> App:
+    return next(r.app for r in app.routes if isinstance(r, Mount) and isinstance(r.app, App))
+
+
+def _start(lab: GuestsLab, app: gr.Blocks) -> None:
+    def budget_left() -> str:
+        trials, tokens = lab.budget.trials_left, lab.budget.tokens_left
+        return html("hint", text=f"This link has {trials:,} trials and {tokens:,} tokens left.")
+
+    start.build(lab, app)
+    app.load(budget_left, None, panel(elem_id="budget"), **QUIET)

@@ -1,0 +1,80 @@
+"""The owner's Share page: set the terms, open a link, and revoke any that is open."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import gradio as gr
+
+from console.web.lab import Lab
+from console.web.parts import QUIET, fingerprint, handler, heading, hidden, html, notice, panel
+from console.web.sharing.process import open_share
+from experiments.errors import EthogramError
+from experiments.sharing.live import live_shares
+from experiments.sharing.terms import USER, Terms, seconds_in
+from experiments.yamlfile import explaining
+
+_RIGHTS = [("Read and export", "read"), ("Also build and run studies", "run")]
+_REACH = [("Public link", "public"), ("This machine only", "local")]
+
+
+def build(lab: Lab, app: gr.Blocks) -> None:
+    heading("Share", "Guests get an app of their own. Its link ends when this console stops.")
+    listed, shown, usual = panel(elem_id="shares"), hidden(), Terms()
+    with gr.Row():
+        runs = gr.Dropdown(
+            label="Runs",
+            info="With none chosen, guests see every run, later ones too.",
+            multiselect=True,
+        )
+        rights = gr.Radio(_RIGHTS, value="read", label="Guests may", info="They change nothing.")
+    with gr.Row(visible=False) as running:
+        models = gr.Dropdown(label="Models", multiselect=True, scale=2)
+        vectors = gr.Dropdown(label="Vectors", multiselect=True)
+        trials = gr.Number(usual.trials, label="Budget of trials", precision=0)
+        tokens = gr.Number(usual.tokens, label="Budget of tokens", precision=0)
+    with gr.Row():
+        expires = gr.Textbox("24h", label="Expires after", info="As in 30m, 24h or 7d.")
+        password = gr.Textbox(label="Password", info="Left empty, a strong one is made.")
+        reach = gr.Radio(
+            _REACH, value="public", label="Reach", info="A public link passes Gradio's servers."
+        )
+    button, said = gr.Button("Open the link", variant="primary"), panel(min_height=50)
+
+    @handler
+    def arrive() -> tuple[Any, ...]:
+        offers = ([run.run_id for run in lab.runs()], lab.models(), lab.vectors())
+        return tuple(gr.update(choices=choices) for choices in offers)
+
+    @handler
+    def refresh(before: str) -> Any:
+        shares = [(s, datetime.fromtimestamp(s.ends, UTC)) for s in live_shares()]
+        now = html("shares", shares=shares, user=USER)
+        return gr.skip() if fingerprint(now) == before else (now, fingerprint(now))
+
+    def share(form: dict[Any, Any]) -> str:
+        chosen = {"runs": form[runs] or (), "local": form[reach] == "local"}
+        if form[rights] == "run":
+            chosen |= {"may_run": True, "trials": form[trials], "tokens": form[tokens]}
+            chosen |= {"models": form[models] or (), "vectors": form[vectors] or ()}
+        if form[password]:
+            chosen["password"] = form[password]
+        try:
+            with explaining():
+                terms = Terms(seconds=seconds_in(form[expires]), **chosen)
+            open_share(terms)
+        except EthogramError as error:
+            return notice(str(error), "error")
+        return ""
+
+    @handler
+    def revoke(event: gr.EventData) -> None:
+        for share in live_shares():
+            if share.id == event.id:
+                share.revoke()
+
+    fields: set[Any] = {runs, rights, models, vectors, trials, tokens, expires, password, reach}
+    app.load(arrive, None, [runs, models, vectors], **QUIET)
+    gr.on([app.load, gr.Timer(1).tick], refresh, shown, [listed, shown], **QUIET)
+    rights.change(lambda chosen: gr.update(visible=chosen == "run"), rights, running, **QUIET)
+    button.click(share, fields, said)
+    listed.click(revoke, **QUIET)

@@ -1,0 +1,94 @@
+"""Serves the guests' app until it expires or is revoked. It takes over the process that calls it.
+
+Gradio's file routes trust its upload folder, the temporary folder and the working directory. So
+all three are made private and empty before Gradio is imported.
+"""
+
+import os
+import signal
+import socket
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from console.web.sharing.tunnel import tunnel_to
+from experiments import settings, workspace
+from experiments.errors import EthogramError
+from experiments.providers.sidecar_process import workspace_sidecar
+from experiments.sharing.live import LiveShare, announced
+from experiments.sharing.terms import Grant, Terms
+
+_LOOK_SECONDS = 0.1
+_OWN_SHARE_SERVER = "GRADIO_SHARE_SERVER_ADDRESS"
+
+
+def serve_guests(terms: Terms, on_open: Callable[[LiveShare], None]) -> str:
+    """Says, in a sentence, how the share ended."""
+    for name in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(name, signal.default_int_handler)
+    try:
+        return _serve(Grant.of(terms), on_open)
+    except KeyboardInterrupt:
+        return "The share has been stopped."
+
+
+def _serve(grant: Grant, on_open: Callable[[LiveShare], None]) -> str:
+    terms, share = grant.terms, None
+
+    def is_open() -> bool:
+        return share is not None and time.time() < share.ends and not share.is_revoked
+
+    with _secluded(), ExitStack() as held, ExitStack() as announcement, ExitStack() as serving:
+        from console.web.launch import listen
+        from console.web.sharing.app import guests_app
+        from console.web.sharing.lab import GuestsLab
+
+        listener = serving.enter_context(listen(terms.port))
+        if any(entry.provider == "gguf" for entry in grant.models.values()):
+            held.enter_context(workspace_sidecar())
+        lab = held.enter_context(closing(GuestsLab(grant)))
+        serving.enter_context(_in_background(guests_app(lab, terms.password, is_open), listener))
+        port = listener.getsockname()[1]
+        tunnel = None if terms.local else serving.enter_context(tunnel_to(port))
+        link = tunnel.link if tunnel else f"http://127.0.0.1:{port}"
+        share = announcement.enter_context(announced(link, time.time() + terms.seconds, terms))
+        on_open(share)
+        while is_open():
+            if tunnel and not tunnel.is_open:
+                raise EthogramError("The tunnel has closed, so the link has ended. Share again.")
+            time.sleep(_LOOK_SECONDS)
+        return "The link has been revoked." if share.is_revoked else "The link has expired."
+
+
+@contextmanager
+def _secluded() -> Iterator[None]:
+    os.environ["ETHOGRAM_HOME"] = str(workspace.home())  # it may be a relative path
+    for name in [*os.environ]:
+        if name.startswith("GRADIO_") and name != _OWN_SHARE_SERVER:
+            del os.environ[name]
+    with tempfile.TemporaryDirectory(prefix="ethogram-", ignore_cleanup_errors=True) as private:
+        work, temporary, uploads = (Path(private, name) for name in ("work", "tmp", "gradio"))
+        for folder in (work, temporary, uploads):
+            folder.mkdir()
+        tempfile.tempdir = str(temporary)
+        os.environ.update(GRADIO_TEMP_DIR=str(uploads), GRADIO_ANALYTICS_ENABLED="False")
+        with settings.working_in(work):
+            yield
+
+
+@contextmanager
+def _in_background(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
+    server = uvicorn.Server(uvicorn.Config(app, log_level="critical", timeout_graceful_shutdown=0))
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join(timeout=5)
