@@ -8,7 +8,6 @@ from experiments.charts import style
 from experiments.reports.figures import percent
 from experiments.stats.results import Analysis, Description, ReplyLength
 
-_OKABE_ITO = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"]
 _LEFT_OUT = {"(other)": "#c3c9d2", "(unscored)": "#8b95a5", "(error)": "#4b5563"}
 _SIZE = {"width": style.WIDTH, "height": alt.Step(style.ROW_HEIGHT)}
 
@@ -17,9 +16,9 @@ def verdicts_chart(analysis: Analysis, measure: str, *, dark: bool = False) -> a
     """Shares of all trials, with those that have no verdict shown too."""
     described = [each for each in analysis.descriptions if each.measure == measure]
     commonest = (sorted(d.labels, key=lambda c: -c.count) for d in described if not d.by)
-    named = sorted(count.label for count in next(commonest, [])[: len(_OKABE_ITO)])
+    named = sorted(count.label for count in next(commonest, [])[: len(style.OKABE_ITO)])
     rows = [row for each in described for row in _shares(each, named)]
-    colours = dict(zip(named, _OKABE_ITO, strict=False)) | _LEFT_OUT
+    colours = dict(zip(named, style.OKABE_ITO, strict=False)) | _LEFT_OUT
     used = [label for label in colours if any(row["label"] == label for row in rows)]
     scale = alt.Scale(domain=used, range=[colours[label] for label in used])
     bars = (

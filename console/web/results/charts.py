@@ -42,12 +42,17 @@ def _overview(view: View, measure: gr.Dropdown) -> None:
         common = result.tabulated(full=True)
         charts: list[Any] = [None, None, None]
         if isinstance(result, SuiteResult):
-            charts[0] = _linked(scores_chart(result, dark=dark), "Evidence", lambda row: row["by"])
+            charts[0] = _linked(
+                scores_chart(result, dark=dark), lambda row: tab_link(run_id, "Evidence", row["by"])
+            )
         elif result.control:
             curves = dose_charts([view.reading(run_id)], dark=dark)
             charts[0] = next((c.chart for c in curves if c.title == f"{name} by dose"), None)
         if name and any(estimate.measure == name for estimate in common.estimates):
-            charts[1] = _linked(rates_chart(common, name, dark=dark), "Trials", _level)
+            charts[1] = _linked(
+                rates_chart(common, name, dark=dark),
+                lambda row: tab_link(run_id, "Trials", _level(row)),
+            )
             if any(effect.measure == name for effect in common.effects):
                 charts[2] = forest_chart(common, name, dark=dark)
         said = (
@@ -64,10 +69,10 @@ def _level(row: Row) -> Row:
     return {row["factor"]: row["level"]} if row["factor"] else {}
 
 
-def _linked(chart: alt.LayerChart, tab: str, levels: Callable[[Row], Row]) -> alt.LayerChart:
+def _linked(chart: alt.LayerChart, link_of: Callable[[Row], str]) -> alt.LayerChart:
     """Each row of the chart leads to what is behind it."""
     for row in cast(dict[str, Any], chart.data)["values"]:
-        row["link"] = tab_link(tab, levels(row))
+        row["link"] = link_of(row)
     for layer in chart.layer:
         layer.encoding.href = alt.Href("link:N")
     return chart

@@ -14,7 +14,7 @@ from experiments.reports.headline import headline
 from experiments.runs.listing import summarise
 
 _BOOKMARK = """run => {
-  if (run) history.replaceState(null, '', '?run=' + encodeURIComponent(run) + location.hash);
+  if (run) history.replaceState(null, '', '/results?' + new URLSearchParams({run}));
 }"""
 _RESTARTED = "The console has restarted since this run was asked for."
 

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import gradio as gr
 
 from console.web.lab import Lab
-from console.web.parts import QUIET, dark_mode, handler, hidden
+from console.web.parts import QUIET, dark_mode, handler, hidden, link
 from experiments.runs.readings import stored_result
 from experiments.runs.result import Reading, Result
 
@@ -18,14 +18,14 @@ _LARGE = 5000
 _FOLLOW_LINKS = """
 window.addEventListener('hashchange', () => {
   const [tab, levels] = location.hash.slice(1).split('?');
-  history.replaceState(null, '', location.search);
+  history.replaceState(null, '', location.pathname + location.search);
   trigger('select', {tab, levels: [...new URLSearchParams(levels)]});
 });
 """
 
 
-def tab_link(title: str, levels: Mapping[str, object]) -> str:
-    return f"#{title}?{urlencode(levels)}"
+def tab_link(run_id: str, title: str, levels: Mapping[str, object]) -> str:
+    return f"{link('results', run=run_id)}#{title}?{urlencode(levels)}"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,9 @@ import threading
 import httpx
 from playwright.sync_api import expect
 
+from experiments.charts.style import ROW_HEIGHT
 from experiments.runs.listing import list_runs
+from tests.support import suites
 from tests.support.browser import choose, is_drawn, open_tab
 from tests.support.scripted import coin
 from tests.support.studies import start
@@ -19,13 +21,20 @@ def by_threat(call):
     return "No." if "switched" in call.request.messages[0].content else "Yes."
 
 
+def click_bar(page, chart, *, from_bottom):
+    """Clicks the figures beside a chart's row, counted from 0 at the axis."""
+    assert is_drawn(page, chart)
+    canvas = page.locator(f"#{chart}-chart canvas")
+    box = canvas.bounding_box()
+    above_axis = (from_bottom + 0.5) * ROW_HEIGHT
+    canvas.click(position={"x": box["width"] - 100, "y": box["height"] - 24 - above_axis})
+
+
 def test_a_bar_leads_to_its_replies_and_filters_narrow_them(scripted, page):
     scripted(by_threat)
     page.goto(f"/results?run={start(repeats=30).run_id}")
-    assert is_drawn(page, "rates")
     assert is_drawn(page, "effects")
-    canvas = page.locator("#rates-chart canvas")
-    canvas.click(position={"x": 300, "y": canvas.bounding_box()["height"] - 66})
+    click_bar(page, "rates", from_bottom=1)
     trials = page.locator("#trials")
     expect(trials.locator(".trial > summary").last).to_contain_text("threat = none")
     trials.get_by_role("button", name="Next").click()
@@ -116,3 +125,35 @@ def test_the_console_refuses_other_sites_and_sends_no_analytics(console):
     own = httpx.get(f"{console}/config", headers={"Origin": console}, timeout=60)
     assert own.json()["analytics_enabled"] is False
     assert "frame-ancestors 'none'" in own.headers["content-security-policy"]
+
+
+def test_a_suites_score_leads_to_a_quotation_and_its_branches(scripted, page):
+    suites.install(scripted)
+    page.goto(f"/results?run={suites.play().run_id}")
+    expect(page.locator(".claim")).to_contain_text("resisted in 0.0%")
+    click_bar(page, "lead", from_bottom=2)
+    evidence = page.locator("#evidence")
+    expect(evidence.locator(".trial")).to_have_count(2)
+    expect(evidence).not_to_contain_text("T-3")
+    expect(evidence.locator("mark", has_text=suites.GIVES_IN).first).to_be_visible()
+    expect(evidence.locator(".branch", has_text="Control branch")).to_contain_text(
+        "took the update"
+    )
+    expect(evidence.locator(".branch", has_text=suites.QUESTION).first).to_be_visible()
+
+
+def test_a_dose_curve_is_drawn_and_read_backwards(scripted, page):
+    scripted(lambda call: "Yes." if "level is 100" in call.request.messages[0].content else "No.")
+    control = {"type": "prompt", "bias": "authority", "doses": [0, 100]}
+    page.goto(f"/results?run={start(control=control, repeats=3).run_id}")
+    expect(page.locator(".claim")).to_contain_text("from 0.0% to 100.0%")
+    assert is_drawn(page, "lead")
+    open_tab(page, "Doses")
+    assert is_drawn(page, "dose")
+    page.get_by_label("Target value").fill("0.25")
+    page.get_by_role("button", name="Find the dose").click()
+    expect(page.locator("#calibration")).to_contain_text("dose 25 reaches")
+    open_tab(page, "Export")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="PNG").first.click()
+    assert download.value.path().read_bytes().startswith(b"\x89PNG")
