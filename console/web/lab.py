@@ -4,14 +4,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from experiments import library, settings
+from experiments.editing import writing
+from experiments.library import Shelf
 from experiments.models.listing import listing
-from experiments.runs import runner
+from experiments.runs import runner, trying
+from experiments.runs.ledger import Entry
 from experiments.runs.listing import RunSummary, list_runs
 from experiments.runs.plan import Plan, make_plan
 from experiments.runs.queue import Task, TaskQueue
 from experiments.runs.readings import Readings
 from experiments.runs.run import Run
 from experiments.studies.loading import LoadedStudy, load_study
+from experiments.vectors.shelf import vectors as kept_vectors
+from experiments.yamlfile import YamlFile
 
 
 class Lab(Protocol):
@@ -33,7 +38,26 @@ class Lab(Protocol):
     def open_study(self, name: str, changes: Mapping[str, Any] | None = None) -> LoadedStudy:
         """One of `studies`."""
 
+    def read_study(self, text: str) -> LoadedStudy:
+        """The only place where a visitor's YAML becomes a study."""
+
+    def study_text(self, name: str) -> str:
+        """One of `studies`, as YAML."""
+
+    def run_text(self, run_id: str) -> str:
+        """The study of one of `runs`, as YAML."""
+
+    def library_names(self, shelf: Shelf) -> list[str]: ...
+
+    def library_entry(self, shelf: Shelf, name: str) -> Any:
+        """One of `library_names`, as written: a tool, a persona, a history or a judge."""
+
+    def vectors(self) -> list[str]: ...
+
     def plan(self, loaded: LoadedStudy, models: Sequence[str] = ()) -> Plan: ...
+
+    def try_trial(self, plan: Plan, position: int) -> Entry:
+        """Plays and judges one of `trying.first_trials`, and keeps nothing."""
 
     def start(self, plan: Plan) -> Task: ...
 
@@ -64,8 +88,29 @@ class OwnersLab:
     def open_study(self, name: str, changes: Mapping[str, Any] | None = None) -> LoadedStudy:
         return load_study(name, changes)
 
+    def read_study(self, text: str) -> LoadedStudy:
+        return load_study(YamlFile(text, "study"))
+
+    def study_text(self, name: str) -> str:
+        return writing.ready_text(name)
+
+    def run_text(self, run_id: str) -> str:
+        return writing.run_text(self.find(run_id).record())
+
+    def library_names(self, shelf: Shelf) -> list[str]:
+        return list(library.entries(shelf))
+
+    def library_entry(self, shelf: Shelf, name: str) -> Any:
+        return library.lookup(shelf, name)
+
+    def vectors(self) -> list[str]:
+        return list(dict.fromkeys(vector.name for vector in kept_vectors()))
+
     def plan(self, loaded: LoadedStudy, models: Sequence[str] = ()) -> Plan:
         return make_plan(loaded, models)
+
+    def try_trial(self, plan: Plan, position: int) -> Entry:
+        return trying.try_trial(plan, position)
 
     def start(self, plan: Plan) -> Task:
         tuning = runner.tuning()

@@ -1,0 +1,1 @@
+"""The Build page: forms over a study's YAML, which stays the only copy of the study."""

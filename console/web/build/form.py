@@ -1,0 +1,68 @@
+"""The form of a study's text.
+
+The text is the only copy of the study. A form is drawn from it, and an edit names one field and
+changes the text in that place alone. So what has no field, or no meaning to YAML, is never lost.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from console.web.build.kinds import sections
+from console.web.build.offers import Offers
+from console.web.build.place import Place
+from console.web.build.widgets import Field, Widget, walk
+from experiments.editing.rewriting import rewrite
+from experiments.errors import EthogramError
+from experiments.yamlfile import Fault, YamlFile
+
+_ORDER = (
+    *("version", "name", "kind", "description", "models", "bias", "suite", "profile", "params"),
+    *("system", "prompt", "follow_ups", "options", "factors", "items", "cluster", "tools"),
+    *("other_tools", "personas", "histories", "control", "repeats", "seed", "sampling", "judges"),
+)
+
+
+@dataclass(frozen=True)
+class Form:
+    text: str
+    widgets: Sequence[Widget]
+
+    @classmethod
+    def of(cls, text: str, offers: Offers) -> Self:
+        """Raises `EthogramError` only if the text is no YAML mapping."""
+        data = YamlFile(text, "study").data()
+        if not isinstance(data, dict | None):
+            raise EthogramError("A study is a mapping of keys to values, as in `name: my-study`.")
+        return cls(text, sections(Place(data or {}, dict, order=_ORDER), offers))
+
+    def fields(self) -> list[Field]:
+        return [widget for widget in walk(self.widgets) if isinstance(widget, Field)]
+
+    def edited(self, field_id: str, value: str) -> str:
+        for field in self.fields():
+            if field.id == field_id and field.change:
+                return rewrite(self.text, field.change(value))
+        raise EthogramError("That field is no longer in the form.")
+
+    def beside(self, error: EthogramError) -> tuple[str, str]:
+        """The id of the widget that an error is about, or "", and what to say there."""
+        if not isinstance(error, Fault):
+            return self._naming(str(error)), str(error)
+        path = tuple(map(str, error.path))
+        around = [w for w in walk(self.widgets) if w.path and w.path == path[: len(w.path)]]
+        if not around:
+            return self._within(path), str(error)
+        nearest = max(around, key=lambda widget: len(widget.path))
+        rest, cause = ".".join(path[len(nearest.path) :]), error.cause
+        return nearest.id, f"{rest}: {cause}" if rest else cause[:1].upper() + cause[1:]
+
+    def _within(self, path: tuple[str, ...]) -> str:
+        """The first field of a value that has no widget as a whole."""
+        inside = (w.id for w in walk(self.widgets) if path and w.path[: len(path)] == path)
+        return next(inside, "")
+
+    def _naming(self, message: str) -> str:
+        """A model is looked up after validation, so its error has only its name to go by."""
+        chosen = (f for f in self.fields() if f.look == "select" and f.shown)
+        return next((field.id for field in chosen if f"'{field.shown}'" in message), "")

@@ -1,0 +1,103 @@
+"""What the page's script asks for. Each is given the study's whole text, and keeps nothing."""
+
+import json
+from collections.abc import Callable
+from itertools import islice
+from typing import Any
+
+from console.web.build.form import Form
+from console.web.build.offers import Offers
+from console.web.build.starters import STARTERS
+from console.web.lab import Lab
+from console.web.parts import html, link
+from experiments import library_editing
+from experiments.editing.rewriting import rewrite
+from experiments.errors import EthogramError
+from experiments.runs import trying
+from experiments.runs.dry_run import previews
+from experiments.runs.plan import Plan
+from experiments.yamlfile import YamlFile
+
+Answer = dict[str, Any]
+
+
+class Handlers:
+    def __init__(self, lab: Lab) -> None:
+        self._lab = lab
+
+    def offered(self) -> list[Callable[..., Answer]]:
+        shared = (self.menu, self.open, self.edit, self.check, self.preview, self.attempt)
+        owners = (self.save, self.duplicate) if self._lab.is_owner else ()
+        return [*shared, self.start, *owners]
+
+    def menu(self) -> Answer:
+        return {"html": html("build_menu", starters=STARTERS, studies=self._lab.studies())}
+
+    def open(self, source: str, name: str) -> Answer:
+        if source == "run":
+            return {"text": self._lab.run_text(name)}
+        if source == "new" and name in STARTERS:
+            return {"text": STARTERS[name].text}
+        return {"text": self._lab.study_text(name)}
+
+    def edit(self, text: str, edits: list[list[str]]) -> Answer:
+        """Each edit is a field's id and its value. One that is refused leaves the text as it is."""
+        offers, refused = Offers(self._lab), None
+        form = Form.of(text, offers)
+        for field, value in edits:
+            try:
+                form = Form.of(form.edited(field, value), offers)
+            except EthogramError as error:
+                refused = {"field": field, "message": str(error)}
+        shown = html("build_form", widgets=form.widgets)
+        return {"text": form.text, "html": shown, "problem": refused}
+
+    def check(self, text: str) -> Answer:
+        form = Form.of(text, Offers(self._lab))
+        try:
+            plan = self._plan(text)
+        except EthogramError as error:
+            field, message = form.beside(error)
+            shown = html("build_status", error=str(error), field=field)
+            return {"html": shown, "problem": {"field": field, "message": message}}
+        study = plan.study
+        shown = html(
+            "build_status",
+            error="",
+            study=study,
+            trials=study.count_trials(study.models),
+            calls=trying.count_calls(plan),
+        )
+        return {"html": shown, "problem": None}
+
+    def preview(self, text: str, wanted: dict[str, str], foremost: str) -> Answer:
+        plan = self._plan(text)
+        trials = trying.first_trials(plan.study)
+        position = trying.nearest(trials, wanted, foremost)
+        levels = {"model": plan.study.models, **plan.study.levels(), "item": plan.study.item_by_id}
+        sent = next(islice(previews(plan), position, None)).payloads
+        payloads = [json.dumps(payload, indent=2, ensure_ascii=False) for payload in sent]
+        chosen = trying.coordinates(trials[position])
+        shown = html("build_preview", levels=levels, chosen=chosen, payloads=payloads)
+        return {"html": shown, "position": position}
+
+    def attempt(self, text: str, position: int) -> Answer:
+        return {"html": html("build_try", entry=self._lab.try_trial(self._plan(text), position))}
+
+    def start(self, text: str) -> Answer:
+        return {"address": link("results", task=self._lab.start(self._plan(text)).id)}
+
+    def save(self, text: str, opened: str) -> Answer:
+        """Replaces only the library's study that was opened."""
+        name = self._lab.read_study(text).study.name
+        library_editing.save("studies", name, text, replacing=opened)
+        return {"name": name, "text": text}
+
+    def duplicate(self, text: str) -> Answer:
+        name = self._lab.read_study(text).study.name
+        copy, data = library_editing.free_name("studies", f"{name}-copy"), YamlFile(text, "").data()
+        renamed = data | {"name": copy} if "name" in data else {"name": copy} | data
+        return self.save(rewrite(text, renamed), "")
+
+    def _plan(self, text: str) -> Plan:
+        return self._lab.plan(self._lab.read_study(text))

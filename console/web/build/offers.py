@@ -1,0 +1,21 @@
+"""What the forms offer to pick from, asked of the lab at most once for each request."""
+
+from functools import cache
+from typing import Any
+
+from console.web.lab import Lab
+from experiments.library import Shelf
+
+
+class Offers:
+    def __init__(self, lab: Lab) -> None:
+        self.allows_python = lab.is_owner
+        self.names = cache(lab.library_names)
+        self.vectors = cache(lab.vectors)
+        self.models = cache(lambda: {ref: label for label, ref in lab.models()})
+        self._entry = cache(lab.library_entry)
+
+    def entry(self, shelf: Shelf, name: object) -> Any:
+        """None if the library has no such entry."""
+        is_known = isinstance(name, str) and name in self.names(shelf)
+        return self._entry(shelf, str(name)) if is_known else None

@@ -1,0 +1,60 @@
+"""Lays out the Build page.
+
+A study has any number of factors, tools and judges, and Gradio is slow with many components. So
+the form is one panel, which `build.js` keeps in step with the editor by calling `Handlers`.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+from gradio.events import api
+
+from console.web.build.handlers import Answer, Handlers
+from console.web.build.starters import STARTERS
+from console.web.lab import Lab
+from console.web.parts import html, panel
+from experiments.errors import EthogramError
+
+_SCRIPT = Path(__file__).with_name("build.js")
+
+
+def build(lab: Lab, app: gr.Blocks) -> None:
+    with gr.Column(elem_id="build"):
+        top = gr.HTML(
+            html("build_top", starters=STARTERS, may_save=lab.is_owner),
+            js_on_load=_SCRIPT.read_text(encoding="utf-8"),
+            apply_default_css=False,
+        )
+        with gr.Row(elem_id="build-bench"):
+            with gr.Column(scale=7, min_width=480):
+                panel(html("build_sheet"))
+            with gr.Column(scale=5, min_width=340, elem_id="build-side"):
+                panel(html("build_side"))
+                editor = gr.Code(
+                    language="yaml",
+                    label="YAML",
+                    interactive=True,
+                    wrap_lines=True,
+                    buttons=["copy"],
+                    elem_id="build-yaml",
+                )
+    top.submit(None, None, editor, js="() => window.draft.text")
+    editor.input(None, editor, js="text => { window.draft.typed(text); }")
+    for handler in Handlers(lab).offered():
+        api(_answering(handler), api_name=f"build_{handler.__name__}", queue=False)
+
+
+def _answering(handler: Callable[..., Answer]) -> Callable[..., Answer]:
+    """The script shows an error as text."""
+
+    @wraps(handler)
+    def answer(*values: Any) -> Answer:
+        try:
+            return handler(*values)
+        except EthogramError as error:
+            return {"error": str(error)}
+
+    return answer

@@ -1,0 +1,169 @@
+"""What a form is made of. A field knows what it shows, and how a new value changes the study."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from console.web.build.place import ABSENT, Data, Place
+from experiments.editing.spelling import inline, typed
+from experiments.errors import EthogramError
+from experiments.spec import as_word
+from experiments.yamlfile import YamlFile
+
+_LONGEST_CODE = 2000
+
+
+@dataclass(frozen=True)
+class Field:
+    look: Literal["line", "area", "code", "select", "check", "button", "icon", "note"]
+    id: str
+    label: str
+    shown: str = ""
+    """A ticked box shows "on"."""
+    change: Callable[[str], Data] | None = None
+    path: tuple[str, ...] = ()
+    hint: str = ""
+    placeholder: str = ""
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """The label of each value."""
+
+
+@dataclass(frozen=True)
+class Group:
+    look: Literal["section", "more", "card", "row", "rows", "grid", "wrap"]
+    children: Sequence["Field | Group"]
+    label: str = ""
+    id: str = ""
+    path: tuple[str, ...] = ()
+    hint: str = ""
+    is_open: bool = True
+
+
+Widget = Field | Group
+
+
+def walk(widgets: Iterable[Widget]) -> Iterator[Widget]:
+    for widget in widgets:
+        yield widget
+        if isinstance(widget, Group):
+            yield from walk(widget.children)
+
+
+def word(value: Any) -> str:
+    return "" if value is ABSENT or value is None else str(as_word(value))
+
+
+def line(place: Place, label: str, *, blank: Any = ABSENT, **about: Any) -> Field:
+    """Text. `blank` is what an emptied field stands for."""
+    return _written(place, label, lambda text: text or blank, **about)
+
+
+def area(place: Place, label: str, **options: Any) -> Field:
+    made = line(place, label, **options)
+    return replace(made, look="area") if made.look == "line" else made
+
+
+def value(place: Place, label: str, *, blank: Any = "", **about: Any) -> Field:
+    """A template value or a name: a number if it reads as one, unless it was put in quotes."""
+    is_quoted = isinstance(place.value, str) and type(typed(place.value)) is not type(place.value)
+    read = str if is_quoted else typed
+    return _written(place, label, lambda text: read(text) if text else blank, **about)
+
+
+def number(place: Place, label: str, *, blank: Any = ABSENT, **about: Any) -> Field:
+    return _written(
+        place, label, lambda text: typed(text.strip()) if text.strip() else blank, **about
+    )
+
+
+def numbers(place: Place, label: str, **about: Any) -> Field:
+    """A list on one line."""
+    is_list = isinstance(place.value, list) and all(map(_is_scalar, place.value))
+    shown = replace(place, value=", ".join(map(word, place.value))) if is_list else place
+
+    def read(text: str) -> Any:
+        parts = list(map(typed, text.replace(",", " ").split()))
+        return "auto" if parts == ["auto"] else parts or ABSENT
+
+    return _written(shown, label, read, **about)
+
+
+def _written(place: Place, label: str, read: Callable[[str], Any], **about: Any) -> Field:
+    if not _is_scalar(place.value):
+        return code(place, label)
+    shown = word(place.value)
+    look: Any = "area" if "\n" in shown else "line"
+    return Field(look, place.id, label, shown, lambda t: place.put(read(t)), place.path, **about)
+
+
+def _is_scalar(held: Any) -> bool:
+    return not isinstance(held, dict | list)
+
+
+def code(place: Place, label: str) -> Field:
+    """Any value at all, as YAML on one line."""
+    shown = "" if place.value is ABSENT else inline(place.value)
+    if len(shown) > _LONGEST_CODE:
+        return note(place, f"{label}: written out in the YAML, where it can be edited.")
+
+    def change(text: str) -> Data:
+        return place.put(YamlFile(text, label).data() if text.strip() else ABSENT)
+
+    return Field("code", place.id, label, shown, change, place.path)
+
+
+def select(
+    place: Place, label: str, choices: Iterable[str], *, blank: str | None = None, hint: str = ""
+) -> Field:
+    """`choices` may map values to labels. `blank` labels the choice of leaving the key out."""
+    if not _is_scalar(place.value):
+        return code(place, label)
+    shown = word(place.value)
+    offered = dict(choices) if isinstance(choices, Mapping) else {each: each for each in choices}
+    offered = ({} if blank is None else {"": blank}) | offered
+    offered.setdefault(shown, shown or "Choose…")
+    return replace(line(place, label), look="select", hint=hint, choices=offered)
+
+
+def check(place: Place, label: str, *, default: bool = False) -> Field:
+    def change(text: str) -> Data:
+        return place.put(ABSENT if bool(text) == default else bool(text))
+
+    is_on = default if place.value is ABSENT else place.value is True
+    return Field("check", place.id, label, "on" * is_on, change, place.path)
+
+
+def checks(place: Place, label: str, choices: Mapping[Any, str], hint: str = "") -> Group:
+    """A list of some of the choices, in the order in which they were ticked."""
+    held = place.value if isinstance(place.value, list) else []
+    offered = {**choices, **{v: word(v) for v in held if _is_scalar(v) and v not in choices}}
+
+    def box(position: int, choice: Any) -> Field:
+        def change(text: str) -> Data:
+            return place.put([v for v in held if v != choice] + [choice] * bool(text))
+
+        shown = "on" * (choice in held)
+        return Field("check", f"{place.id}.{position}", offered[choice], shown, change)
+
+    boxes = [box(position, choice) for position, choice in enumerate(offered)]
+    return Group("wrap", boxes, label, place.id, place.path, hint)
+
+
+def button(place: Place, label: str, act: Callable[[], Data]) -> Field:
+    return Field("button", f"{place.id}:{label.replace(' ', '-')}", label, change=lambda _: act())
+
+
+def picker(place: Place, label: str, names: Iterable[str], add: Callable[[str], Data]) -> Field:
+    """A menu that adds what is picked."""
+    choices = {"": f"{label}…"} | {name: name for name in names}
+
+    def change(name: str) -> Data:
+        if not name or name not in choices:
+            raise EthogramError(f"'{name}' is not on offer.")
+        return add(name)
+
+    return Field("select", f"{place.id}:pick", label, change=change, choices=choices)
+
+
+def note(place: Place, text: str) -> Field:
+    return Field("note", place.id, text, path=place.path)
