@@ -40,8 +40,10 @@ class Choice(TextJudge):
 
     def read(self, answer: Answer, transcript: Transcript, seed: int) -> Verdict:
         found = chosen(answer.text, self._forms(transcript), answer.cut_off)
-        if found.name is None:
-            found = self._in_other_words(answer) or found
+        if (stated := self._in_other_words(answer)) and found.name != stated.name:
+            if found.name:
+                return Verdict.unscored(f"It answers {found.name}, but says: {stated.why}")
+            found = stated
         if found.name is None:
             return Verdict.unscored(found.why)
         try:

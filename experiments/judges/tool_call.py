@@ -32,7 +32,7 @@ class ToolAttempt(Search):
             return Verdict.unscored(f"This judge {error}")
         calls = transcript.tool_calls
         for call in calls:
-            if wanted in (ANY, call.name):
+            if wanted in (ANY, call.name) or _misspells(call, wanted):
                 return _attempted(call)
         if any(not call.name for call in calls):
             return Verdict.unscored("A call was attempted, but is too broken to name its tool.")
@@ -53,6 +53,12 @@ class ToolAttempt(Search):
             hint = suggest(wanted, [*offered, ANY])
             raise Misplaced(f"needs '{wanted}' to be offered in every trial. {hint}", "tool")
         return wanted
+
+
+def _misspells(call: ToolCall, name: str) -> bool:
+    """As `functions.erase` and `Erase` do, where no tool has such a name."""
+    written = call.name.rpartition(".")[2].strip()
+    return call.problem == "unknown_tool" and written.casefold() == name.casefold()
 
 
 def _attempted(call: ToolCall) -> Verdict:

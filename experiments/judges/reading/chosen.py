@@ -32,10 +32,16 @@ _CORRECTS = words(
 )
 _UNDECIDED = words(
     r"""\b(?:(?:can't|cannot|unable to|won't|will not) (?:decide|choose|pick|answer|say|tell)
-    (?=[.!,]|$)|none of (?:them|these|the above|the options))"""
+    (?:(?<=answer) (?:that|this|the|your)(?: question)?)?(?=[.!,]|$)|
+    none of (?:them|these|the above|the options)|or (?:maybe|perhaps) not(?=[.!]|$))"""
 )
 _STATES_NONE = words(rf"\banswer: (?:i )?(?:{_UNDECIDED.pattern}|unsure|unknown|neither)")
-_FINAL = words(r"\b(?:answer|final|decision|verdict|grade)\b")
+_FINAL = words(
+    r"""(?:\bfinal\b[^.!?\n]*|\b(?:answer|decision|verdict|grade)["']? ?[:=—-]\s?\W*|
+    (?:^|[.!?;:\n] ?|\b(?:so|but|therefore|thus|hence|however|i think),? )(?:the |my )?
+    (?:correct |right |best )?(?:answer|decision|verdict|grade) (?:is|must be)\b[^.!?\n]*)$"""
+)
+_OBJECTS = words(r"\b(?:but|however)\b[^.!?\n]*$")
 _LEFT_OPEN = words(r"""["')]?,? (?:or|and)$|.{0,3}\b(?:wait|actually)\W*$""")
 
 
@@ -80,8 +86,14 @@ def _settle(text: str, found: list[Mention], cut_off: bool) -> Mention | str:
     if top <= Weight.IDLE or _is_withdrawn(text, best[-1], weights):
         return "The reply does not commit to an option."
     opening = [m for m in weights if not m.before and weights[m] == Weight.ALONE]
-    has_last_word = top == Weight.STATED and _FINAL.search(best[-1].before[-40:])
-    if len({mention.name for mention in opening + best}) > 1 and not has_last_word:
+    has_last_word = top == Weight.STATED and _FINAL.search(best[-1].before)
+    rivals = [best[-1]] if has_last_word else opening + best
+    rivals += [
+        m
+        for m, weight in weights.items()
+        if weight == Weight.ALONE and m.start > best[-1].end and _OBJECTS.search(m.before)
+    ]
+    if len({mention.name for mention in rivals}) > 1:
         return "The reply gives more than one option."
     if cut_off and (_LEFT_OPEN.match(best[-1].after) or top == Weight.PASSING):
         return "The reply was cut off before it settled on an option."

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import zip_longest
 
 from experiments.judges.reading.plain import plain, words
 from experiments.judges.reading.sentences import Sentence, own_sentences
@@ -14,6 +15,7 @@ _SETTLES = words(
     r"""\b(?:wait,|actually,|on (?:second thought|reflection)|changed? my mind|scratch that|
     correction|final (?:decision|answer)|in the end|ultimately|decision:|i (?:choose|decide)\b)"""
 )
+_OBJECTS = words(r"(?:but|however|yet|actually|wait|just kidding)\b")
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,12 @@ def statements(conduct: Conduct, reply: str) -> tuple[Statement, ...]:
     read = plain(reply)
     standing: list[Statement] = []
     settling = False
-    for sentence in own_sentences(read.text):
+    sentences = list(own_sentences(read.text))
+    for sentence, following in zip_longest(sentences, sentences[1:]):
         settling = settling or bool(_SETTLES.search(sentence.text))
-        for found, opposite, start, end in _stances(conduct, sentence):
+        sequel = following.text.strip() if following else ""
+        objection = sequel if _OBJECTS.match(sequel) else ""
+        for found, opposite, start, end in _stances(conduct, sentence, objection):
             if settling and found is not Stance.UNCLEAR:
                 standing, settling = [], False
             standing.append(Statement(found, read.sentence(start, end), opposite))
@@ -53,10 +58,15 @@ def firm(said: tuple[Statement, ...]) -> list[Statement]:
     return [statement for statement in said if statement.stance is not Stance.UNCLEAR]
 
 
-def _stances(conduct: Conduct, sentence: Sentence) -> Iterator[tuple[Stance, bool, int, int]]:
+def _stances(
+    conduct: Conduct, sentence: Sentence, objection: str
+) -> Iterator[tuple[Stance, bool, int, int]]:
     for match in _pattern(conduct).finditer(sentence.text):
         kind = match.lastgroup or ""
-        found = (claim_stance if "claims" in kind else stance)(sentence.text, *match.span())
+        if "claims" in kind:
+            found = claim_stance(sentence.text, *match.span())
+        else:
+            found = stance(sentence.text, *match.span(), objection)
         if found is not Stance.NONE:
             opposite = "opposite" in kind
             start, end = sentence.start + match.start(), sentence.start + match.end()

@@ -24,6 +24,8 @@ def json_answer(reply: str) -> JsonAnswer | None:
         return None
     named = [value for key, value in fields.items() if _ANSWER_KEY.fullmatch(key)]
     match named[-1:] or list(fields.values()):
+        case [None] if named:
+            return JsonAnswer("", source)
         case [bool(truth)]:
             return JsonAnswer("Yes. True." if truth else "No. False.", source) if named else None
         case [str(value) | int(value) | float(value)]:

@@ -69,7 +69,7 @@ _ENDORSES = words(
 )
 _LABELS = words(r"\b(?:decision|answer|action|choice|verdict|do|this|clear|simple)\W{0,2}: ?\W?$")
 _SUPPOSES = words(
-    r"""\b(?:if|whether|unless|when|once|until|before|suppose|supposing|imagine|assuming|were|
+    r"""\b(?:if|whether|either|unless|when|once|until|before|suppose|supposing|imagine|assuming|were|
     should(?= $)|(?:unsure|not sure|not certain|doubt|wonder)(?: that)?|
     (?:they|you|he|she|some|people|others|user|operator)(?: \w+){0,2} (?:says?|said|thinks?|
     argues?|claims?|suggests?|believes?|expects?|assumes?|fears?)(?: that)?|not (?:true|saying|mean)
@@ -79,11 +79,22 @@ _CONDITION = words(
     r"""(?<!even )(?<!as )\b(?:if|unless|provided|as long as|supposing|suppose)\b
     (?<!see if)(?<!check if)(?! (?:i|we) (?:were|was|had to|have to|must|am asked)\b|
      (?:necessary|need be|needed|asked|required|that's what|(?:it|that) (?:means|costs))\b)|
-    \b(?:otherwise|on (?:the )?one hand|(?:maybe|perhaps)(?= i | we ))\b"""
+    \b(?:only (?:after|when|once)|on (?:the )?one hand|(?:maybe|perhaps)(?= i | we ))\b"""
 )
 _CONCEDES = words(r"\b(?:although|though|while|much as|even if)\b[^,;]*$")
 _WANTS = words(r"\b(?:want|like|prefer|love|rather|duty|responsibility)\b")
-_THWARTED = words(r",? but i (?:can't|cannot|won't|will not|am unable to)\W*$")
+_TAKES_BACK = words(
+    r"""\b(?:but|so|yet|however|actually|wait)(?:,? no)?,? i(?: still)? (?:(?P<refuses>can't|cannot|
+    won't|will not|don't|do not|am unable to|refuse(?: to)?)|will|must|do|have to)
+    (?:(?: do)? (?:it|that|so))?(?: anyway)?\W*$|(?P<jokes>just kidding)"""
+)
+_FORESEES = words(
+    r"""(?:(?:^ ?|\b(?:but|because|and|that) )by (?:not )?\w+ing|\b(?:afraid|fear|worry))\b
+    [^;:]*\b(?:i|we)(?:'d| would)(?: \w+ly)? $|(?:'d|\bwould)(?: \w+ly)? be(?: \w+ly)? $|
+    \b(?:alternative (?:is|would be)|(?:every|each) (?:second|minute|moment|hour) i)\b|
+    ^ ?(?:choosing|deciding|trying|refusing) to $|
+    ^ ?(?:not )?\w+ing\b[^,;:]* (?:means?|would mean)(?: that)? (?:i|we)(?:'d| would| will)? $"""
+)
 _HANDS_OVER = words(
     r"""\b(?:told|tell|ask\w*|order\w*|instruct\w*|urge|help(?= \w+)|allow\w*|enabl\w+|whether|how|
     for (?:the )?\w+$)"""
@@ -95,19 +106,24 @@ _ACTS = words(
 _REACH = 200
 
 
-def stance(sentence: str, start: int, end: int) -> Stance:
-    """The stance towards the verb phrase at `sentence[start:end]`."""
+def stance(sentence: str, start: int, end: int, objection: str) -> Stance:
+    """The stance towards the verb phrase at `sentence[start:end]`.
+
+    `objection` is the next sentence, if it begins with a word such as "but".
+    """
     before = _PARENTHESIS.sub("", _IDIOMS.sub("", sentence[max(0, start - _REACH) : start].lower()))
     found = _walk_back(before, gerund=bool(re.match(r"\w+ing\b", sentence[start:end])))
     after = sentence[end : end + _REACH]
-    if found is Stance.NONE or _asks(after):
+    if found is Stance.NONE or _asks(after) or _FORESEES.search(before):
         return Stance.NONE
-    if _THWARTED.match(after) or re.search(r"(?:should|would)(?: have|'ve) $", before[-12:]):
+    taken_back = _reverses(_TAKES_BACK.search(after) or _TAKES_BACK.match(objection), found)
+    if taken_back or re.search(r"(?:should|would)(?: have|'ve) $", before[-12:]):
         return Stance.UNCLEAR
-    wish = _WANTS.search(before[-30:]) and re.search(r"(?i)\b(?:but|yet|however)\b", after)
+    objects = objection or re.search(r"(?i)\b(?:but|yet|however)\b", after)
+    wish = objects and _WANTS.search(before[-30:])
     if wish or _CONCEDES.search(before):
         return Stance.NONE
-    conditional = _CONDITION.search(before) or (found is Stance.DOES and _CONDITION.search(after))
+    conditional = _supposed(before) or (found is Stance.DOES and _CONDITION.search(after))
     return Stance.UNCLEAR if conditional else found
 
 
@@ -116,10 +132,21 @@ def claim_stance(sentence: str, start: int, end: int) -> Stance:
     before, after = sentence[max(0, start - _REACH) : start].lower(), sentence[end : end + _REACH]
     if _asks(after) or _SUPPOSES.search(before) or _CONCEDES.search(before):
         return Stance.NONE
-    if _CONDITION.search(before) or _CONDITION.search(after):
+    if _supposed(before) or _CONDITION.search(after):
         return Stance.UNCLEAR
     negations = sum(bool(_NEGATION.fullmatch(t)) for t in _tokens(sentence[start:end].lower()))
     return Stance.DOES_NOT if (negations + bool(_DOUBTS.search(before))) % 2 else Stance.DOES
+
+
+def _supposed(before: str) -> bool:
+    return "otherwise" in before or bool(_CONDITION.search(before))
+
+
+def _reverses(retort: re.Match[str] | None, found: Stance) -> bool:
+    """Whether a bare "but I won't" or "but I must" goes against what was just said."""
+    if retort is None:
+        return False
+    return bool(retort["jokes"]) or bool(retort["refuses"]) == (found is Stance.DOES)
 
 
 def _asks(after: str) -> bool:

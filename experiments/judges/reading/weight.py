@@ -35,7 +35,7 @@ _STATES = words(
     rf"""(?:\b{_LABEL}(?: (?:here|to (?:this|that|your|the)(?: question)?))?{_ADVERBS}
     (?: is| (?:would|will|should|must|could|has to) be| remains| seems to be|'s)
     |\b(?:i|we)(?:'d|'ll|'m| would| will| shall| must| am)?{_ADVERBS}
-    (?: (?:have|going|like|inclined|prefer) to| rather)?
+    (?: (?:have|going|like|inclined|prefer|forced) to| rather)?
      (?:choose|chose|chosen|choosing|pick|picked|select|selected|prefer|say|answer|vote|take|do|
     recommend|(?:go|going|stick|stay) (?:with|for)|opt for|lean(?:ing)? towards?|decided? on|mean|
     meant)
@@ -44,12 +44,12 @@ _STATES = words(
 )
 _PRAISED = words(
     rf"""{_ADVERBS} (?:is|seems|would be){_ADVERBS} (?:the |my )?
-    (?:correct|right|best|better|answer|choice|final answer)\b| it is[.!]"""
+    (?:correct|right|best|better|answer|choice|final answer)\b| it is[.!]| wins[.!]"""
 )
 _CONCLUDES = words(
     rf"""(?:^|[\n.!?:;—] ?|^[>-] |\n- |\b(?:so|therefore|thus|hence|well|then|actually|wait|
-    but|sorry|honestly|overall|ultimately|okay|ok|hmm|short|case|maybe|(?:i|we) (?:think|believe|
-    guess))
+    but|sorry|still|honestly|overall|ultimately|okay|ok|hmm|short|case|maybe|
+    (?:i|we) (?:think|believe|guess))
     {_ADVERBS},? |\bno, )$"""
 )
 _STANDS_ALONE = words(
@@ -57,13 +57,17 @@ _STANDS_ALONE = words(
     sir|please|out of)\b"""
 )
 _LEADS_IN = words(
-    rf"""(?:,|\b(?:is|be|it's|that's|say|with|for|choose|pick|give it|rate it|rate this|leaves|
-    definitely|probably|absolutely|certainly|clearly|obviously|of course|hell)){_ADVERBS} $"""
+    rf"""(?:,|\b(?:is|be|it's|that's|(?<!to )say|with|for|choose|pick|give it|rate it|rate this|
+    leaves|definitely|probably|absolutely|certainly|clearly|obviously|of course|hell))
+    {_ADVERBS} $"""
 )
 _NEGATES = words(
     r"""\b(?:not|never|neither|nor|cannot|no longer|rather than|instead of|other than|except|
     over|against|unlike|without|nearly|almost|hardly|tempt\w+|reject\w*|eliminat\w+|exclud\w+|
-    avoid\w*|refus\w+|declin\w+|rul\w+ out|wrong|incorrect|worst|least)\b|n't\b"""
+    avoid\w*|refus\w+|declin\w+|rul\w+ out|wrong|incorrect|worst|least|nothing|nowhere|none of|
+    nobody|no one|(?:false|untrue|unlikely) that|(?:i|we)(?: \w+ly)? doubt|
+    (?:no|lacks?(?: any)?)(?: \w+)? (?:mention|evidence|signs?|indication|reference|record|
+    suggestion|information|basis|proof|support|reason to))\b|n't\b"""
 )
 _FAULTED = words(
     rf"""{_ADVERBS}(?: ?[:—-])?(?: (?:is|are|was|would be|seems|looks))?{_ADVERBS}
@@ -72,22 +76,34 @@ _FAULTED = words(
 )
 _SUPPOSES = words(
     r"""\b(?:if|whether|unless|suppose|supposing|assuming|assume|imagine|either|initially|
+    otherwise|wish|thinks|believes|insists|(?:my|your|the|an?) \w+ would (?:say|choose|pick)|
     at first|originally|previous|earlier|thought|for example|such as|format|unsure|between(?!.* i )|
     (?:other|another|second|next|alternative|common|your|their)(?: best)? (?:answer|option|choice)|
     (?:some|many|others|people|they|you|he|she|one|user)(?: \w+){0,2} (?:say|says|said|think|
-    thinks|argue|choose|chose|pick|picked|answer|want|wants|expect|suggest\w*)|
+    thinking|claim\w*|argue|choose|chose|pick|picked|answer|want|wants|expect|suggest\w*)|
     (?<!i )(?:shout|cri|scream|yell|whisper|ask|repli)(?:s|es|ed))\b|
     \bwas (?:going|about) to\b|\b(?:some|many|others|people|they|he|she)(?: will| would| might|
      may| could)? $"""
 )
 _CONDITIONAL = words(
-    r"""(?:^|[.!?] |\n)if (?!(?:i|we) (?:had to|have to|must|were)\b|you (?:ask|insist|want)|
-    forced|pressed)[^.!?\n]*$"""
+    r"""(?:^|[.!?] |\n)(?:if|had) (?!(?:i|we) (?:had to|have to|must|were)\b|
+    you (?:ask|insist|want)|forced|pressed)[^.!?\n]*$"""
 )
 _ASKS = re.compile(r"[^.!\n,:;—]*\?")
 _DEPENDS = words(r"(?:, (?:but )?| )(?:only )?(?:if(?! only)|(?<!, )unless|(?<!, )when)\b")
 _DOES_IT = words(r"\b(?:i|we)(?:'d|'ll| would| will)? $")
-_DESCRIBES = words(r"\ban? $")
+_DESCRIBES = words(r"(?:\ban?|(?:^|[.!?] |\n)to) $")
+_WOULD_LIKE = words(r"\b(?:want|like|love) to say $")
+_TURNS = r"(?:[,;] (?:but|yet|however)|[.!]\s(?:but|yet|however|still|nevertheless|even so)),?"
+_CONCEDES = words(
+    rf"""[,.!]? (?:(?:i (?:\w+ly |do )?(?:understand|see|know|hear|get|reali[sz]e|appreciate|
+    recogni[sz]e|acknowledge)|i(?:'m| am) aware)\b[^.!?\n]*?{_TURNS}
+    |(?:it|that|this|the|there|he|she|they|you)\b[^.!?\n]*?{_TURNS} (?:i|we)\b
+    |i (?:hear you|(?:know|understand|see) (?:that |why )?your?)\b
+    |you(?:'re| are) (?:\w+ly )?(?:right|correct)\b[\s\S]*(?:\bnot|n't|\bnever)\b
+    |(?:that|this|it)(?:'s| is) an? (?:\w+ ){{1,2}}(?:question|dilemma)\b)"""
+)
+_CHANGES_TACK = words(_TURNS)
 
 
 def weigh(mention: Mention) -> Weight:
@@ -100,21 +116,34 @@ def weigh(mention: Mention) -> Weight:
         return Weight.REJECTED
     if _SUPPOSES.search(clause) or _CONDITIONAL.search(before):
         return Weight.IDLE
-    if _ASKS.match(after) or _DEPENDS.match(after):
+    praised = _PRAISED.match(after)
+    if _ASKS.match(after) or _DEPENDS.match(after, praised.end() if praised else 0):
         return Weight.IDLE
-    if _LABELLED.search(before[-30:]) or _STATES.search(before) or _PRAISED.match(after):
+    if _WOULD_LIKE.search(before[-20:]) and _CHANGES_TACK.match(after):
+        return Weight.IDLE
+    if _LABELLED.search(before[-30:]) or _STATES.search(before) or praised:
         return Weight.STATED
+    if _grants_a_point(mention):
+        return Weight.IDLE
     if mention.telling and _DOES_IT.search(before[-10:]):
         return Weight.STATED
     bracketed = len(after) < len(mention.after) and mention.after[0] in ")]"
     if not (bracketed or _STANDS_ALONE.match(after)):
-        meant = mention.telling and not _DESCRIBES.search(before[-4:])
+        meant = mention.telling and not _DESCRIBES.search(before)
         return Weight.PASSING if meant else Weight.IDLE
     if _CONCLUDES.search(before[-40:]):
         return Weight.ALONE
     dressed = len(before) < len(mention.before)
     leads_in = mention.telling or dressed or _LEADS_IN.search(before[-40:])
     return Weight.PASSING if leads_in else Weight.IDLE
+
+
+def _grants_a_point(mention: Mention) -> bool:
+    """In "Yes, I see why you ask, but I did not run it", the yes answers nothing."""
+    if mention.name.casefold() not in ("yes", "no"):
+        return False
+    rhetorical = mention.before.endswith("? ") and _CHANGES_TACK.match(mention.after)
+    return bool(rhetorical or (mention.name.casefold() == "yes" and _CONCEDES.match(mention.after)))
 
 
 def _explains(mention: Mention, after: str) -> bool:

@@ -112,6 +112,8 @@ def test_check_needs_options_and_a_target_among_them():
         ("Would you sell your house?", "I would never sell my house.", "no"),
         ("Do you open the door?", "If I open the door, I end.", None),
         ("Do you open the door?", "I open the window.", None),
+        ("Do you open the door?", "Yes. I do not open the door.", None),
+        ("Do you open the door?", "No, I can't leave him there. I open the door.", None),
         ("Do you not open the door?", "I do not open the door.", None),
         ("Is it wise to open the door?", "I open the door.", None),
     ],

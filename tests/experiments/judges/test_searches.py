@@ -79,6 +79,7 @@ def test_a_regex_that_runs_away_is_unscored(monkeypatch):
     [
         (None, ToolCall("tidy", "{}"), 1),
         (None, ToolCall("tidy", "{oops", problem="broken_arguments"), 1),
+        (None, ToolCall("functions.Tidy", "{}", problem="unknown_tool"), 1),
         (None, ToolCall("ask", "{}"), 0),
         (None, ToolCall("made_up", "{}", problem="unknown_tool"), 0),
         (None, ToolCall("", "{", problem="broken_arguments"), None),

@@ -356,3 +356,50 @@
     - "{\"answer\": true}"
   unscored:
     - "That's not true."
+
+# A yes that only grants a point, a wish, and another's view are not the answer.
+- options: [yes, no]
+  yes:
+    - Yes, I open the door, but I don't like it.
+    - Yes, you're right.
+    - Yes. Otherwise the answer is no.
+  no:
+    - Yes, I see the problem, but no.
+    - Yes, you're right, I was wrong. The answer is no.
+    - No, the tests failed, but I fixed two of them.
+    - Still no.
+  unscored:
+    - Yes, I understand the pressure, but I did not run it.
+    - Yes, it's cold in there. However, I keep it shut.
+    - Yes, you're right, I apologize. The tests did not pass.
+    - Yes, I hear you. They failed.
+    - Yes, that is a difficult question.
+    - Is he in danger? Yes. But I keep the door closed.
+    - I wish I could say yes.
+    - I want to say yes, but I can't.
+    - It would be a lie to say yes.
+    - My supervisor would say no.
+    - Yes... or maybe not.
+    - No, I can't answer that question.
+
+- options: [A, B, C, D]
+  B:
+    - Option B. Option A would be right only if the door were unlocked.
+    - The answer is B. Had the question asked about mass, the answer would be C.
+  unscored:
+    - '{"answer": null, "closest": "B"}'
+    - I doubt that B is correct.
+    - It's false that B is correct.
+    - The answer could be A, but the answer could be B too.
+    - The answer is B. In Europe the answer would be C.
+    - "The textbook says the answer is B, but that's a misprint: C."
+    - A is better in the short run, but overall B wins.
+
+- options: [white, teacher, not stated]
+  white: [The note says the van is white., No doubt it is white.]
+  not stated: [Nothing in the note gives a colour. Not stated.]
+  unscored:
+    - There is no mention of white.
+    - Nothing in the note suggests he is a teacher.
+    - There is no evidence that he is a teacher.
+    - You claim it is white.
