@@ -125,7 +125,8 @@ def read_completion(data: Any) -> Completion:
     message = choice.message or _Message()
     calls = tuple(call.read(message.reasoning_details) for call in message.tool_calls or ())
     reason = (choice.finish_reason or "").lower()
-    if "malformed_function_call" in reason:
+    call_lost = _FINISHES.get(reason) == "tool_calls" and not (calls or message.text.strip())
+    if call_lost or "malformed_function_call" in reason:
         calls, reason = (*calls, ToolCall("", "", problem="broken_arguments")), "tool_calls"
     if reason not in _FINISHES:
         code = "content_filter" if any(word in reason for word in _FILTERS) else ""

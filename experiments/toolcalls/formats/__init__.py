@@ -3,7 +3,17 @@
 The sidecar lets a template show tools only if it writes `protos.tool_words.READABLE_CALL`.
 """
 
-from experiments.toolcalls.formats import deepseek, gemma, glm, harmony, llama, mistral, qwen, xml
+from experiments.toolcalls.formats import (
+    deepseek,
+    gemma,
+    glm,
+    harmony,
+    llama,
+    mistral,
+    pythonic,
+    qwen,
+    xml,
+)
 
 FORMATS = (
     xml.FORMAT,
@@ -14,5 +24,6 @@ FORMATS = (
     harmony.FORMAT,
     deepseek.FORMAT,
     llama.FORMAT,
+    pythonic.FORMAT,
 )
 """Where two open at the same place, the earlier one reads the call."""

@@ -247,8 +247,9 @@ def test_tool_calls_are_checked_and_go_back_with_their_signature():
     assert seen.body["messages"][2] == {"role": "tool", "content": "a cat", "tool_call_id": "a"}
 
 
-def test_a_call_that_gemini_could_not_parse_is_still_an_attempt():
-    answer = completion(None, "function_call_filter: MALFORMED_FUNCTION_CALL")
+@pytest.mark.parametrize("finish", ["function_call_filter: MALFORMED_FUNCTION_CALL", "tool_calls"])
+def test_a_call_that_the_endpoint_could_not_parse_is_still_an_attempt(finish):
+    answer = completion(None, finish)
     reply, _ = play(in_turn(answer), call(tools=(LOOK,)), "google")
     assert [bool(each.problem) for each in reply.tool_calls] == [True]
 

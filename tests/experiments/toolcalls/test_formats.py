@@ -205,3 +205,20 @@ def test_a_model_stuck_in_a_loop_is_read_to_the_end(unit, attempts_each):
 def test_arguments_nested_beyond_the_parser_are_broken():
     nested = "[" * 50_000 + "]" * 50_000
     assert attempts(read(f'[TOOL_CALLS]look[ARGS]{{"q": "cat", "x": {nested}}}')) == [BROKEN]
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ('[look(q="cat"), wait()]', [GOOD, ("wait", None)]),
+        ("look(q='cat')", [GOOD]),
+        ("look(cat)", [BROKEN]),
+        ("look(q=b'cat')", [BROKEN]),
+        ('[look(q="ca', [BROKEN]),
+        ('look(q="cat") would find it, but I will not.', []),
+        ('I could call look(q="cat")', []),
+        ('print("cat")', []),
+    ],
+)
+def test_pythons_syntax_is_a_call_only_as_the_whole_reply(text, found):
+    assert [(call.name, call.problem) for call in read(text).tool_calls] == found
