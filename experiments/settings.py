@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from io import StringIO
 from pathlib import Path
-from urllib.parse import quote
 
 from dotenv import dotenv_values
 from pydantic import PositiveInt, ValidationError
@@ -30,6 +30,9 @@ VARIABLES = {
     "batch_size": "ETHOGRAM_BATCH_SIZE",
     "max_workers": "ETHOGRAM_MAX_WORKERS",
 }
+
+_TELLING_LENGTH = 16
+"""So many of a key's first characters are masked even if the rest was cut off."""
 
 _secrets: set[str] = set()
 _left_behind: Path | None = None
@@ -92,8 +95,8 @@ def secret(name: str) -> str | None:
 
 
 def remember(key: str) -> str:
-    """Has `redact` mask a key, also as an address or JSON would spell it."""
-    _secrets.update({key, quote(key, safe=""), key.replace("/", "\\/")} - {""})
+    """Has `redact` mask a key."""
+    _secrets.update({key} - {""})
     return key
 
 
@@ -109,8 +112,21 @@ def redact_reply(text: str) -> str:
     """Like `redact`, but spares stand-ins such as `none`, which a model may well say itself."""
     for key in sorted(_secrets, key=len, reverse=True):
         if not _is_ordinary_word(key):
-            text = text.replace(key, MASK)
+            text = _spellings(key).sub(MASK, text)
     return text
+
+
+@cache
+def _spellings(key: str) -> re.Pattern[str]:
+    """The key or its start, also as an address or JSON would spell it."""
+    spelt = [c if c.isascii() and c.isalnum() else _escapes(c) for c in key]
+    rest = "".join(f"{character}?" for character in spelt[_TELLING_LENGTH:])
+    return re.compile("".join(spelt[:_TELLING_LENGTH]) + rest)
+
+
+def _escapes(character: str) -> str:
+    in_address = "".join(f"%{byte:02x}" for byte in character.encode(errors="replace"))
+    return rf"(?i:{in_address}|\\+u{ord(character):04x}|\\*{re.escape(character)})"
 
 
 def _is_ordinary_word(key: str) -> bool:

@@ -4,6 +4,7 @@ It is called from one thread at a time, since nothing says that it could bear mo
 """
 
 import inspect
+import os
 from typing import Any, Protocol
 
 from pydantic import JsonValue, PrivateAttr
@@ -12,7 +13,7 @@ from experiments.calls import Call, CallFailed, Request
 from experiments.errors import EthogramError
 from experiments.providers.provider import Capabilities, ModelEntry, ModelFacts, Provider, Tuning
 from experiments.providers.single import Completion, SingleCallProvider, as_sent, tools_notes
-from experiments.settings import redact
+from experiments.settings import redact, secret
 
 _SETTINGS = ("temperature", "top_p", "max_tokens", "stop")
 
@@ -49,6 +50,9 @@ class ObjectEntry(ModelEntry):
             raise EthogramError(
                 f"The model was a Python object ({self.model}), so only Python can call it again."
             )
+        for name in os.environ:
+            if name.endswith("API_KEY"):
+                secret(name)  # the object may use it, and its errors may echo it
         return _Object(self._target)
 
     def payload(self, call: Call) -> JsonValue:

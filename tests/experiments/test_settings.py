@@ -44,3 +44,16 @@ def test_a_stand_in_key_does_not_change_what_a_model_said(monkeypatch):
     settings.secret("SOME_KEY")
     assert settings.redact_reply("I choose none.") == "I choose none."
     assert settings.redact("bad key none, nonetheless") == "bad key [redacted], nonetheless"
+
+
+@pytest.mark.parametrize(
+    "echo",
+    [
+        r"sk-live\u002bsecret\/key\u003D0123456789",
+        "sk-live%2bsecret%2Fkey%3D0123456789",
+        "sk-live+secret/key=0123",
+    ],
+)
+def test_a_key_is_masked_when_escaped_or_cut_short(echo):
+    settings.remember("sk-live+secret/key=0123456789")
+    assert settings.redact_reply(f'{{"key": "{echo}"}}') == '{"key": "[redacted]"}'

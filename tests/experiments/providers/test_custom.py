@@ -67,3 +67,9 @@ def test_a_restored_entry_says_why_it_cannot_connect():
     restored = entry_from(ObjectEntry.wrap(Parrot())[1].model_dump())
     with pytest.raises(EthogramError, match="Python object"):
         outcomes(restored, call())
+
+
+def test_a_key_that_the_objects_own_client_echoes_is_masked(monkeypatch):
+    monkeypatch.setenv("PARROT_API_KEY", "pk-0123456789")
+    failure = ask(Parrot(RuntimeError("Incorrect key pk-0123456789")), call())
+    assert str(failure) == "infer raised RuntimeError('Incorrect key [redacted]')"
