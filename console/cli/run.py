@@ -152,7 +152,11 @@ def _show_plan(plan: "Plan", as_json: bool) -> None:
         print(f"# {cell}, item={preview.item}")
         for payload in preview.payloads:
             print(json.dumps(payload, indent=2, ensure_ascii=False), end="\n\n")
-    print("cells {cells} × items {items} × repeats {repeats} = {planned} trials.".format(**counts))
+    if counts["cells"] * counts["items"] * counts["repeats"] == counts["planned"]:
+        size = "cells {cells} × items {items} × repeats {repeats} = {planned} trials."
+    else:
+        size = "{items} items, each in some of {cells} cells, make {planned} trials."
+    print(size.format(**counts))
     for sentence in study.outline():
         print(sentence)
     print("Nothing was called. Other repeats differ only in what their seed decides.")

@@ -40,7 +40,7 @@ def _describe(record: RunRecord, entry: Entry) -> dict[str, Any]:
         },
         "scenario_metadata": {"name": study.name, "description": study.description}
         | study.params
-        | study.metadata,
+        | dict(study.metadata_of(transcript)),
         "trial": trial.id,
         "item": trial.item,
         "factors": trial.factors,

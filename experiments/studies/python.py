@@ -1,7 +1,10 @@
 """`kind: python`: a scenario whose prompts and judges come from a `BaseScenario` class."""
 
+from collections.abc import Mapping
+from itertools import chain, islice
 from typing import Any, Literal
 
+from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
 
 from experiments.calls import Message, Request, Steps
@@ -13,6 +16,9 @@ from experiments.studies.script import Script
 from experiments.studies.study import Study
 from experiments.transcript import Transcript, Trial
 from experiments.usercode import CodeRef
+
+_DRAWS = 16
+"""Repeats that are built on loading, to tell fixed metadata from what is drawn at random."""
 
 
 class PythonStudy(Study):
@@ -33,9 +39,13 @@ class PythonStudy(Study):
         return play
 
     def additions(self) -> dict[str, Any]:
-        """The class's metadata, and a judge for each of its evaluation functions."""
-        built, _ = self._build(next(self.trials("")))
-        metadata = to_jsonable_python(built.metadata, fallback=str)
+        """The class's fixed metadata, and a judge for each of its evaluation functions."""
+        trials = chain(islice(self.trials("", range(_DRAWS)), _DRAWS), self.trials("", range(1)))
+        built, values = self._build(next(trials))
+        metadata = values["scenario_metadata"]
+        for trial in trials:
+            other = self._build(trial)[1]["scenario_metadata"]
+            metadata = {key: value for key, value in metadata.items() if other.get(key) == value}
         judges = {
             name: {"type": "evaluation", "scenario": self.scenario, "function": name}
             for name in built.evaluations
@@ -45,6 +55,10 @@ class PythonStudy(Study):
             "judges": judges | self.model_dump()["judges"],
         }
 
+    def metadata_of(self, transcript: Transcript | None) -> Mapping[str, JsonValue]:
+        own = transcript.values.get("scenario_metadata", {}) if transcript else {}
+        return {**own, **self.metadata}
+
     def _build(self, trial: Trial) -> tuple[BuiltScenario, dict[str, Any]]:
         params = self.values(trial)
         del params["id"]
@@ -53,4 +67,7 @@ class PythonStudy(Study):
             built = build_scenario(self.scenario, params, seed)
         except ValueError as error:
             raise Misplaced(str(error), "scenario") from None
-        return built, params | {"scenario": {"params": params, "seed": seed}}
+        return built, params | {
+            "scenario": {"params": params, "seed": seed},
+            "scenario_metadata": to_jsonable_python(built.metadata, fallback=str),
+        }

@@ -134,6 +134,10 @@ class Study(Spec):
         """Sentences on why a run of this study cannot be compared with another."""
         return ()
 
+    def metadata_of(self, transcript: Transcript | None) -> Mapping[str, JsonValue]:
+        """What travels with one trial."""
+        return self.metadata
+
     def outline(self) -> list[str]:
         """Sentences on what a run would do, besides its number of trials."""
         return []
@@ -177,7 +181,7 @@ class Study(Spec):
         return [
             f"No template uses {{{{ {factor} }}}}, so all its levels get the same prompt."
             for factor in self.factors
-            if factor not in template_names
+            if factor not in template_names and factor not in self._between_items
         ]
 
     def dosed_measures(self) -> tuple[str, ...]:
@@ -201,7 +205,15 @@ class Study(Spec):
 
     def cells_of(self, item: str) -> Sequence[Cell]:
         """An item is in every cell, unless a factor varies between items."""
-        return self._cells
+        if not self._between_items:
+            return self._cells
+        own = {factor: as_word(self.item_by_id[item][factor]) for factor in self._between_items}
+        return [cell for cell in self._cells if own.items() <= cell.items()]
+
+    @cached_property
+    def _between_items(self) -> list[str]:
+        """The factors of which each item names its own level, in a field of the same name."""
+        return [factor for factor in self.factors if any(factor in item for item in self.items)]
 
     @cached_property
     def _cells(self) -> list[Cell]:
@@ -248,14 +260,30 @@ class Study(Spec):
             if factor in built_in:
                 message = f"'{factor}' is a built-in name. Give this factor another."
                 raise Misplaced(message, "factors", factor)
-            if factor in self.params or any(factor in item for item in self.items):
-                message = f"'{factor}' is also a parameter or an item's field. Rename one of them."
+            if factor in self.params:
+                message = f"'{factor}' is also a parameter. Rename one of them."
                 raise Misplaced(message, "factors", factor)
+            if any(factor in item for item in self.items):
+                self._check_items_levels(factor)
         for item in self.items:
             if self.cluster and item.get(self.cluster) in (None, ""):
                 hint = "" if self.cluster in item else f" {suggest(self.cluster, item)}"
                 raise Misplaced(f"item '{item['id']}' has no '{self.cluster}'.{hint}", "cluster")
         return self
+
+    def _check_items_levels(self, factor: str) -> None:
+        levels = list(self.factors[factor])
+        named = [as_word(item.get(factor)) for item in self.items]
+        for item, level in zip(self.items, named, strict=True):
+            if level not in levels:
+                message = (
+                    f"'{factor}' is also an item's field, so each item must name one of its levels"
+                    f" there, and '{item['id']}' does not. Correct it, or rename the factor."
+                )
+                raise Misplaced(message, "factors", factor)
+        for level in levels:
+            if level not in named:
+                raise Misplaced(f"no item has the level '{level}'.", "factors", factor)
 
 
 def cross(levels: Mapping[str, Sequence[str]]) -> list[Cell]:

@@ -48,7 +48,7 @@ def prompts(study):
         ("name: gate", "prompt: again", r"line 2: .*duplicate key"),
         ("who: Ann}", "who: Ann}\n  - {id: a, who: Bo}", r"line 7: .*earlier item has the id 'a'"),
         ("  threat: {", "  model: {", r"line 4: .*built-in name"),
-        ("who: Ann", "who: Ann, threat: x", r"line 4: .*also a parameter or an item's field"),
+        ("who: Ann", "who: Ann, threat: x", r"line 4: .*also an item's field"),
         ("name: gate", "cluster: woh", r"line 1: .*Did you mean 'who'"),
         ("name: gate", "kind: scenarios", r"line 1: .*Did you mean 'scenario'"),
         ("name: gate", "personas: [nobody]", r"line 1: .*not among the library's personas"),
