@@ -83,7 +83,9 @@ def _are_entries(values: list[Any]) -> bool:
 def _warnings(a: Reading, b: Reading, compared: set[str]) -> Iterator[str]:
     one, other = a.record.study, b.record.study
     for name in {**one.judges, **other.judges}:
-        if name not in compared:
+        if (name in one.judges) != (name in other.judges):
+            yield f"'{name}' is not compared: only run {'A' if name in one.judges else 'B'} has it."
+        elif name not in compared:
             yield f"'{name}' is not compared: it is not the same kind of measure in both runs."
         elif one.judges[name] != other.judges[name]:
             yield f"'{name}' was judged differently in the two runs, which alone can move it."

@@ -14,6 +14,7 @@ from experiments.runs.record import Counts, RunRecord, Status
 from experiments.runs.run import Run
 from experiments.runs.tally import Tally, Usage
 from experiments.stats.analysis import Analysis, analyse
+from experiments.stats.cautions import TOO_MANY_UNSCORED
 from experiments.stats.results import Estimate
 from experiments.stats.table import Design
 from experiments.stats.tally import MODEL
@@ -134,6 +135,10 @@ def _warnings(record: RunRecord, tally: Tally, status: Status) -> Iterator[str]:
         yield from (f"{name}: {warning}" for warning in model.facts.warnings)
         if len(answered := tally.usage[name].answered_by) > 1:
             yield f"{name} answered under several names: {', '.join(sorted(answered))}."
+    for name, reasons in tally.unscored.items():
+        reason, times = min(reasons.items(), key=lambda pair: (-pair[1], pair[0]))
+        if reason and times > TOO_MANY_UNSCORED * tally.statuses["done"]:
+            yield f"The commonest reason why '{name}' gave no score, {times} times: {reason}."
     if tally.num_cut_off_thinking:
         yield (
             f"{tally.num_cut_off_thinking} replies were cut off while thinking and are unscored."

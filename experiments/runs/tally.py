@@ -38,6 +38,8 @@ class Tally:
         self.statuses: Counter[str] = Counter()
         self.errors: Counter[str] = Counter()
         self.usage: defaultdict[str, Usage] = defaultdict(Usage)
+        self.unscored: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        """Each judge's reasons for leaving whole replies unscored, without their particulars."""
         self.num_judgements = 0
         self.num_judge_errors = 0
         self.num_cut_off_thinking = 0
@@ -60,10 +62,13 @@ class Tally:
             self.usage[outcome.trial.factors["model"]].add(reply)
         for model, reply in outcome.transcript.asides:
             self.usage[model].add(reply)
+        cut_off = outcome.transcript.reply.finish_reason == "length"
         for name, judgement in entry.judgements.items():
             self.num_judgements += 1
             if judgement.verdict is None:
                 self.num_judge_errors += 1
                 self.errors[f"Judge '{name}': {judgement.error}"] += 1
+            elif judgement.verdict.value is None and not cut_off:
+                self.unscored[name][judgement.verdict.reason.partition(": ")[0].rstrip(".")] += 1
             for model, reply in judgement.replies:
                 self.usage[model].add(reply)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import ethogram
-from tests.support.studies import GATE
+from tests.support.studies import GATE, exported
 
 SUMS = """
 import ethogram
@@ -24,7 +24,7 @@ class Sums(ethogram.BaseScenario):
         return {"right": lambda reply: int(reply) == self.a + 1, "mute": lambda reply: None}
 
     def metadata(self):
-        return {"topic": "sums"}
+        return {"topic": "sums", "a": self.a}
 """
 
 
@@ -52,6 +52,20 @@ def test_a_scenario_class_is_judged_with_the_random_draws_of_its_own_trial():
     assert frame["mute"].dtype == "float64"
     Path("sums.py").unlink()
     assert first.statistics()["counts"] == {"planned": 30, "done": 30, "error": 0}
+
+
+def test_each_trial_is_exported_with_its_own_metadata():
+    Path("sums.py").write_text(SUMS)
+    run = ethogram.run("sums.py:Sums", models=[Adder()], repeats=8)
+    for line in exported(run.id, "decisions"):
+        assert line["user_prompt"] == f"{line['scenario_metadata']['a']} + 1"
+        assert line["scenario_metadata"]["topic"] == "sums"
+
+
+def test_a_judge_that_keeps_failing_is_named_with_its_reason():
+    Path("sums.py").write_text(SUMS.replace("reply: None", "reply: 1 / 0"))
+    warnings = ethogram.run("sums.py:Sums", models=[Adder()], repeats=5).statistics()["warnings"]
+    assert any("'mute' gave no score, 5 times" in w and "ZeroDivisionError" in w for w in warnings)
 
 
 def test_a_class_of_the_calling_program_runs_and_resumes_on_its_object():
