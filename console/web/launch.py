@@ -9,6 +9,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from console.web.app import assemble
+from console.web.build import page as build
 from console.web.guard import OwnPagesOnly
 from console.web.lab import OwnersLab
 from console.web.library import page as library
@@ -24,6 +25,7 @@ _PAGES = {
     "Start": start.build,
     "Models": models.build,
     "Library": library.build,
+    "Build": build.build,
     "Runs": runs.build,
     "Results": results.build,
     "Share": sharing.build,
@@ -32,7 +34,7 @@ _PAGES = {
 
 def owners_app() -> FastAPI:
     lab = OwnersLab()
-    app = assemble(lab, {title: partial(build, lab) for title, build in _PAGES.items()})
+    app = assemble(lab, {title: partial(page, lab) for title, page in _PAGES.items()})
     app.add_middleware(OwnPagesOnly)
     return app
 
