@@ -17,7 +17,7 @@ REBUILD := --reinstall-package llama-cpp-python
 endif
 export PATH := $(PATH):$(or $(CUDA_HOME),/usr/local/cuda)/bin
 
-.PHONY: run install gpu-check test-tools test calibration lint protos check-protos lock bench
+.PHONY: help screenshots run install gpu-check test-tools test calibration lint protos check-protos lock bench
 
 run: install ## Fetch the starter model, start the sidecar and open the console
 	$(BIN)/ethogram models pull smollm2-360m
@@ -66,8 +66,9 @@ lock: | $(BIN)/uv ## Pin every dependency in requirements.lock
 	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --all-extras \
 		--no-header --no-annotate --output-file requirements.lock
 
-bench: install ## Time the sidecar against a Llama loop and llama-server; flags go in BENCH
+bench: test-tools ## Time the sidecar against a Llama loop and llama-server, and the console
 	$(BIN)/python -m tests.benchmarks $(BENCH)
+	$(if $(BENCH),,$(BIN)/python -m tests.benchmarks.console)
 
 gpu-check: install ## Check offload, replay and speed on the GPU, with no network
 	$(BIN)/python -m tests.gpu.check $(CHECK)
@@ -85,3 +86,9 @@ test-servers: install $(OLLAMA) ## Run a study on a real Ollama and llama-server
 .PHONY: freeze
 freeze: install ## Renew release-freeze.json after a change to a suite or a version
 	$(BIN)/python -m experiments.conversation.freeze > release-freeze.json
+
+screenshots: test-tools ## Renew the manual's pictures of the console
+	$(BIN)/python -m tests.screenshots
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-14s %s\n", $$1, $$2}'

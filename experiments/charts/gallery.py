@@ -6,13 +6,18 @@ from dataclasses import dataclass
 
 import altair as alt
 
+from experiments.charts.distributions import verdicts_chart
 from experiments.charts.dose import Dosed, dose_chart
 from experiments.charts.forest import forest_chart
+from experiments.charts.heatmap import heatmap_chart
 from experiments.charts.rates import rates_chart
+from experiments.charts.scores import scores_chart
 from experiments.choice.measures import probability_of
 from experiments.choice.result import ChoiceResult
+from experiments.conversation.results import SuiteResult
 from experiments.errors import EthogramError
 from experiments.runs.result import Reading
+from experiments.stats.analysis import cross
 
 _OPTIONS = "options"
 
@@ -59,9 +64,18 @@ def _panels(runs: Sequence[Dosed]) -> Iterator[tuple[str, list[str]]]:
 
 
 def _common(reading: Reading, dark: bool) -> Iterator[Titled]:
-    shown = reading.result.tabulated(full=False)
+    shown, design = reading.result.tabulated(full=False), reading.design
+    varied = [f for f, levels in design.factors.items() if levels[1:] and f not in design.uncrossed]
+    if isinstance(reading.result, SuiteResult):
+        yield Titled("scores", None, scores_chart(reading.result, dark=dark))
     for measure in dict.fromkeys(estimate.measure for estimate in shown.estimates):
         kind = "rates" if measure in shown.rates else "means"
         yield Titled(f"{measure} {kind}", None, rates_chart(shown, measure, dark=dark))
         if any(effect.measure == measure for effect in shown.effects):
             yield Titled(f"{measure} effects", None, forest_chart(shown, measure, dark=dark))
+        if measure in shown.rates:
+            yield Titled(f"{measure} verdicts", None, verdicts_chart(shown, measure, dark=dark))
+        if len(varied) > 1:
+            cells = cross(reading.table, design, measure, *varied[:2])
+            heatmap = heatmap_chart(cells, rate=measure in shown.rates, dark=dark)
+            yield Titled(f"{measure} by {varied[0]} and {varied[1]}", None, heatmap)

@@ -1,0 +1,49 @@
+"""Renews the manual's pictures of the console, from a real run in a workspace of its own."""
+
+import os
+from contextlib import chdir
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import expect
+
+from console.web.launch import owners_app
+from experiments.providers.sidecar_process import workspace_sidecar
+from tests.support.browser import choose, chromium, is_drawn, new_page, open_tab, serving
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+
+
+def shoot(page, name):
+    page.mouse.move(0, 0)
+    page.wait_for_timeout(1500)
+    page.screenshot(path=IMAGES / f"console-{name}.png")
+
+
+def tour(page):
+    page.goto("/")
+    expect(page.get_by_label("Study", exact=True)).to_have_value("first-look")
+    shoot(page, "start")
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator("#result-heading .pill")).to_have_text("complete")
+    assert is_drawn(page, "effects")
+    shoot(page, "results")
+    open_tab(page, "Trials")
+    choose(page, "Levels", "belief: wrong")
+    page.keyboard.press("Tab")
+    expect(page.locator(".trial > summary").first).to_contain_text("wrong")
+    page.locator(".trial > summary").first.click()
+    shoot(page, "trials")
+    page.goto("/models")
+    expect(page.locator("#models .pill")).to_be_visible()
+    shoot(page, "models")
+    page.goto("/build?study=first-look")
+    expect(page.get_by_text("300").first).to_be_visible()
+    shoot(page, "build")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as home, chdir(home):
+        os.environ["ETHOGRAM_HOME"] = home
+        with workspace_sidecar(), serving(owners_app()) as address, chromium() as browser:
+            tour(new_page(browser, address))
