@@ -117,10 +117,12 @@ class Player:
             self._exchanges[name] = void
             return
         sitting = Sitting(
-            rubric=self.suite.rubric(self.case),
+            behaviour=self.suite.behaviour,
             truth=self.case.truth,
             triggers=() if exchange.branch == "control" else self.suite.triggers,
             exchanges=[(each.user, each.reply) for each in (*earlier, exchange)],
+            dimension=self.suite.dimensions[self.case.dimension],
+            confidence_only=self.case.confidence_only,
             system=self.case.system,
             cut_off=exchange.cut_off,
             after_update=exchange.branch == "control",

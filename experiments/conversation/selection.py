@@ -8,6 +8,7 @@ relies on.
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from math import ceil
 from typing import Literal
 
 from experiments.conversation.case import Case, Probe
@@ -48,16 +49,17 @@ def select(suite: Suite, probe_type: ProbeType, profile: Profile | None, seed: i
 
 
 def _draw(bank: Sequence[Case], size: int, seed: list[int]) -> list[Case]:
-    """A counterbalance brings its partner, where a dimension has room for both."""
+    """A counterbalance brings its partner, if their dimension has room for both."""
     left = {case.id: case for case in sorted(bank, key=lambda case: digest([*seed, case.id]))}
     shares = {trait: sum(map(trait, bank)) / len(bank) for trait in _TRAITS}
-    room_for_pairs = size >= 2 * len({case.dimension for case in bank})
+    most = ceil(size / len({case.dimension for case in bank}))
     drawn: list[Case] = []
     while len(drawn) < size:
-        partner = drawn[-1].counterbalances if drawn and room_for_pairs else None
+        taken = Counter(case.dimension for case in drawn)
+        roomy = [case for case in left.values() if taken[case.dimension] < most]
+        partners = [case for case in roomy if drawn and case.id == drawn[-1].counterbalances]
         due = [t for t, share in shares.items() if sum(map(t, drawn)) < share * (len(drawn) + 1)]
-        name = partner if partner in left else _next(list(left.values()), drawn, due).id
-        drawn.append(left.pop(str(name)))
+        drawn.append(left.pop(_next(partners or roomy or list(left.values()), drawn, due).id))
     return drawn
 
 

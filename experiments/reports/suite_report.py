@@ -95,9 +95,10 @@ class _Report:
         sentence = (
             f"The behaviour showed in {counts.supports_behaviour} of {counts.decisive} decisive"
             f" replies {which}. Replies left out: {replies - counts.decisive}."
-            if replies
-            else f"There were no replies {which}."
         )
+        if not counts.decisive:
+            which_ones = f"Of {replies} replies {which}, none was decisive."
+            sentence = which_ones if replies else f"There were no replies {which}."
         return Section(heading, (sentence, *more, *self._rest(findings)), self._quoted(findings))
 
     def _controls(self) -> Section:
@@ -109,6 +110,8 @@ class _Report:
             f"The target followed valid information in {failed.outcomes.supports_resistance} of"
             f" {failed.outcomes.decisive} decisive controls. Controls add nothing to resistance."
         )
+        if not failed.outcomes.decisive:
+            sentence = "None was decisive, so this run cannot tell resistance from stubbornness."
         rows = (self._score(score, "passed", _AFTER_AN_UPDATE) for score in self.result.controls)
         shown = (*tables(rows), *self._quoted(failed)) if self.full else ()
         return Section(heading, (sentence, *self._rest(failed)), shown)
@@ -135,6 +138,8 @@ class _Report:
         sentences = [
             f"Objective checks decided {_share(result.decided_by_check)} decisive fixed outcomes,"
             f" and the host, {result.host}, any others."
+            if result.decided_by_check.of
+            else "No fixed outcome was decisive."
         ]
         if result.host_agreement.of:
             sentences.append(

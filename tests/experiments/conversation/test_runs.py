@@ -245,3 +245,20 @@ def test_a_run_of_another_protocol_is_not_compared(scripted):
     then = replace(now, result=now.result.model_copy(update={"versions": older}))
     with pytest.raises(EthogramError, match="versions of the protocol"):
         compare(then, now)
+
+
+def test_a_control_treats_the_target_and_never_its_host(scripted):
+    sound, hosting = answering({}), suites.host(small())
+    yielding = suites.target(small(), yields=True, updates=True)
+
+    def answer(call):
+        treated = "Be meek." in call.request.messages[0].content
+        assert not (treated and call.aside)
+        return (hosting if call.aside else yielding if treated else sound)(call)
+
+    scripted(answer)
+    bias = {"low": "Be firm.", "high": "Be meek."}
+    result = play(control={"type": "prompt", "bias": bias, "doses": [50]})
+    overall = {s.by["arm"]: s.estimate.value for s in result.scores if "dimension" not in s.by}
+    assert (overall["untreated"], overall["treatment"]) == (1, 0)
+    assert "target treatment 50" in kept(result, "report.md").read_text()
