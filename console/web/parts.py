@@ -4,7 +4,7 @@ Gradio sanitises neither `gr.HTML` nor Markdown's images. So no page uses Markdo
 comes from `html`, whose templates escape every value.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from html import escape
 from typing import Any, ParamSpec, TypeVar
@@ -89,6 +89,12 @@ def handler(function: Callable[P, T]) -> Callable[P, T]:
 def query(request: gr.Request, name: str) -> str:
     """A value from the page's address, in a handler of its `load` event."""
     return str(request.query_params.get(name, ""))
+
+
+def offering(choices: Sequence[tuple[str, str]], chosen: str | None = None) -> dict[str, Any]:
+    """Gives a dropdown labelled choices. It keeps its value if that is still among them."""
+    values = [value for _, value in choices]
+    return gr.update(choices=choices, value=chosen if chosen in values else values[0])
 
 
 def hidden(value: str = "") -> gr.Textbox:

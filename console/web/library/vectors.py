@@ -6,7 +6,7 @@ from typing import Any
 import gradio as gr
 
 from console.web.lab import Lab
-from console.web.parts import QUIET, handler, html, notice, panel
+from console.web.parts import QUIET, handler, html, notice, offering, panel
 from experiments.vectors import pairs, shelf
 from experiments.vectors.exchange import import_vector
 from experiments.vectors.layers import spell
@@ -40,8 +40,7 @@ def build(lab: Lab, tab: gr.Tab) -> None:
 
     @handler
     def offer(ref: str | None) -> dict[str, Any]:
-        models = lab.models()
-        return gr.update(choices=models, value=ref or models[0][1])
+        return offering(lab.models(), ref)
 
     @handler
     def make(called: str, ref: str, how: Method, upload: str | None) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import gradio as gr
 
 from console.web.lab import Lab
-from console.web.parts import QUIET, handler, html, link, panel, redirect
+from console.web.parts import QUIET, handler, html, link, offering, panel, redirect
 from experiments import library_editing
 from experiments.calls import Call, Message, Request, Sampling
 from experiments.errors import EthogramError
@@ -33,7 +33,7 @@ def build(lab: Lab, tab: gr.Tab) -> None:
                 heat = gr.Number(0.7, label="Temperature", step=0.1, min_width=90)
                 limit = gr.Number(48, label="Reply tokens", precision=0, min_width=90)
             vector = gr.Dropdown([_NO_VECTOR], label="Vector", info="Train one in the Library.")
-            strength = gr.Slider(-0.2, 0.2, 0, step=0.005, label="Steering strength")
+            strength = gr.Slider(-0.08, 0.08, 0, step=0.002, label="Steering strength")
             with gr.Row():
                 generate = gr.Button("Generate", variant="primary")
                 convert = gr.Button("Turn into a study")
@@ -42,13 +42,11 @@ def build(lab: Lab, tab: gr.Tab) -> None:
     inputs, destination = [model, system, prompt, seed, heat, limit, vector, strength], redirect()
 
     @handler
-    def offer(ref: str | None) -> tuple[Any, ...]:
-        models, names = lab.models(), sorted({each.name for each in shelf.vectors()})
-        return gr.update(choices=models, value=ref or models[0][1]), gr.update(
-            choices=[_NO_VECTOR, *names]
-        )
+    def offer(ref: str | None, name: str) -> tuple[Any, ...]:
+        names = [_NO_VECTOR, *sorted({each.name for each in shelf.vectors()})]
+        return offering(lab.models(), ref), offering([(each, each) for each in names], name)
 
-    tab.select(offer, model, [model, vector], **QUIET)
+    tab.select(offer, [model, vector], [model, vector], **QUIET)
     gr.on([generate.click, strength.release], _generate, inputs, reply)
     convert.click(_as_study, inputs, destination, **QUIET)
 

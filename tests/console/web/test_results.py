@@ -1,7 +1,9 @@
 import csv
 import threading
+from contextlib import suppress
 
 import httpx
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from experiments.charts.style import ROW_HEIGHT
@@ -22,12 +24,20 @@ def by_threat(call):
 
 
 def click_bar(page, chart, *, from_bottom):
-    """Clicks the figures beside a chart's row, counted from 0 at the axis."""
-    assert is_drawn(page, chart)
+    """Clicks the figures beside a chart's row, counted from 0 at the axis.
+
+    A page that has just opened may draw its chart twice, and a click in between is lost.
+    """
     canvas = page.locator(f"#{chart}-chart canvas")
-    box = canvas.bounding_box()
     above_axis = (from_bottom + 0.5) * ROW_HEIGHT
-    canvas.click(position={"x": box["width"] - 100, "y": box["height"] - 24 - above_axis})
+    for _ in range(10):
+        assert is_drawn(page, chart)
+        with suppress(PlaywrightTimeout, TypeError):
+            box = canvas.bounding_box(timeout=5000)
+            place = {"x": box["width"] - 100, "y": box["height"] - 24 - above_axis}
+            canvas.click(position=place, timeout=5000)
+            canvas.wait_for(state="hidden", timeout=10_000)
+            return
 
 
 def test_a_bar_leads_to_its_replies_and_filters_narrow_them(scripted, page):
