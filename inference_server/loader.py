@@ -8,7 +8,7 @@ from pathlib import Path
 from inference_server import machine
 from inference_server.backend import Backend, LoadOptions, RequestError
 from inference_server.engine import native
-from inference_server.engine.llama_backend import AMPLE_CELLS, LlamaBackend, window_for
+from inference_server.engine.llama_backend import LlamaBackend, ample_cells, window_for
 from inference_server.legacy.backend import LegacyBackend
 from inference_server.legacy.families import MAGIC_NUMBERS
 from inference_server.legacy.header import read_header
@@ -60,7 +60,7 @@ class Loader:
     def _plan_gguf(self, wanted: Wanted, capacity: Memory) -> Plan:
         shape = native.shape(wanted.path)
         window = window_for(wanted.context_window, shape.trained_context)
-        caches = (n * shape.kv_bytes_per_token for n in (window, max(2 * window, AMPLE_CELLS)))
+        caches = (n * shape.kv_bytes_per_token for n in (window, ample_cells(window)))
         size = Size(shape.layers, shape.weight_bytes, *caches)
         placed = place(size, capacity, self.max_gpu_layers)
         options = LoadOptions(

@@ -16,7 +16,6 @@ from protos import inference_pb2 as pb
 
 DEFAULT_WINDOW = 8192
 AMPLE_CELLS = 16384
-"""With twice the window, all that the cache takes however large its budget."""
 PROBE_CELLS = 512
 FLOAT_TYPES = ("F32", "F16", "BF16")
 
@@ -35,6 +34,11 @@ NOT_EXACT = (
 
 def window_for(asked: int, trained_context: int) -> int:
     return asked or min(trained_context or DEFAULT_WINDOW, DEFAULT_WINDOW)
+
+
+def ample_cells(window: int) -> int:
+    """All that the cache takes, however large its budget."""
+    return max(2 * window, AMPLE_CELLS)
 
 
 class LlamaBackend(BatchingBackend):
@@ -91,7 +95,7 @@ def _candidates(model: native.Model) -> tuple[Layout, ...]:
 
 
 def _cells(model: native.Model, window: int, budget: int) -> int:
-    wanted = min(budget // model.shape().kv_bytes_per_token, max(2 * window, AMPLE_CELLS))
+    wanted = min(budget // model.shape().kv_bytes_per_token, ample_cells(window))
     # LongRoPE picks its factors by the cache's size. Only the window may decide that.
     short_context = int(model.setting("rope.scaling.original_context_length") or 0)
     if window + MAX_PADDING <= short_context:
