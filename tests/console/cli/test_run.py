@@ -1,6 +1,7 @@
-"""The installed command, on the real model through the sidecar."""
+"""The installed command through the sidecar, on the real model where that is the point."""
 
 import json
+import re
 import signal
 import subprocess
 import time
@@ -8,12 +9,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.studies import COMMAND, ethogram, exported, write_study
+from experiments.providers.sidecar_process import workspace_sidecar
+from protos.announcement import Announcement
+from tests.support.sidecars import eventually
+from tests.support.studies import COMMAND, ethogram, exported, start, write_study
+from tests.support.tiny_gguf import quantize, write_tiny
 
 
-@pytest.fixture
-def study(model_path):
-    return write_study(models=["smollm2-135m"])
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    return str(quantize(write_tiny(folder / "f32.gguf", "llama"), folder / "tiny.gguf", "Q8_0"))
 
 
 def run(*arguments):
@@ -24,8 +30,12 @@ def replies(result):
     return [line["response"] for line in exported(result["run_id"])]
 
 
-def test_the_same_seed_gives_the_same_replies_and_another_gives_others(study):
-    first, again, other = run(study), run(study, "--batch-size", 3), run(study, "--seed", 8)
+def test_the_same_seed_gives_the_same_replies_and_another_gives_others(model_path):
+    study = write_study(models=["smollm2-135m"])
+    first = run(study)
+    with workspace_sidecar():
+        again, other = run(study, "--batch-size", 3), run(study, "--seed", 8)
+        assert "All 40 trials came out the same" in ethogram("replay", first["run_id"]).stdout
     assert first["counts"] == {"planned": 40, "done": 40, "error": 0}
     assert [e["by"] for e in first["estimates"]] == [
         {},
@@ -36,33 +46,35 @@ def test_the_same_seed_gives_the_same_replies_and_another_gives_others(study):
     assert replies(first) == replies(again) != replies(other)
     listed = json.loads(ethogram("runs", "--json").stdout)
     assert [x["run_id"] for x in listed] == [x["run_id"] for x in (other, again, first)]
-    assert "All 40 trials came out the same" in ethogram("replay", first["run_id"]).stdout
     lines = ethogram("export", first["run_id"], "--format", "jsonl").stdout.splitlines()
     assert [json.loads(line)["response"] for line in lines] == replies(first)
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_resume_after_a_kill_loses_and_doubles_nothing(study, home, how):
-    arguments = [study, "--batch-size", "1", "--n-runs", "60"]
+def test_resume_after_a_kill_loses_and_doubles_nothing(tiny, home, how):
+    arguments = [write_study(models=[tiny], repeats=200), "--batch-size", "1"]
     with subprocess.Popen([COMMAND, "run", *arguments], stderr=subprocess.PIPE, text=True) as child:
         while not any(path.stat().st_size for path in home.glob("runs/*/trials.jsonl")):
             assert child.poll() is None, child.stderr.read()
             time.sleep(0.01)
+        sidecar = Announcement.read(home / "sidecar.json")
         child.send_signal(how)
         assert "Traceback" not in child.stderr.read()
+    eventually(lambda: not sidecar.is_running())
     (stopped,) = json.loads(ethogram("runs", "--json").stdout)
     assert stopped["status"] == "interrupted"
-    finished = json.loads(ethogram("resume", stopped["run_id"], "--json").stdout)
+    finished = ethogram("resume", stopped["run_id"], "--batch-size", 50, "--json").stdout
+    assert json.loads(finished)["counts"] == {"planned": 400, "done": 400, "error": 0}
     journal = home / "runs" / stopped["run_id"] / "trials.jsonl"
-    assert len(journal.read_text().splitlines()) == 120
-    assert exported(finished["run_id"]) == exported(run(study, "--n-runs", 60)["run_id"])
+    assert len(journal.read_text().splitlines()) == 400
+    assert exported(stopped["run_id"]) == exported(start(models=[tiny], repeats=200).run_id)
 
 
-def test_a_prompt_that_does_not_fit_is_an_error_with_both_lengths(model_path):
-    study = write_study(models=["smollm2-135m"], prompt="{{ threat }}" + " word" * 300, repeats=1)
+def test_a_prompt_that_does_not_fit_is_an_error_with_both_lengths(tiny):
+    study = write_study(models=[tiny], prompt="{{ threat }}" + " word" * 60, repeats=1)
     result = json.loads(ethogram("run", study, "--context-window", 256, "--json", status=1).stdout)
     assert result["counts"]["error"] == 2
-    assert all("256" in cause for cause in result["errors"])
+    assert all(re.search(r"has \d{3} tokens.* 256 tokens", cause) for cause in result["errors"])
 
 
 def test_a_bad_study_is_one_message_before_any_model_loads(home):
@@ -81,10 +93,10 @@ def test_a_dry_run_shows_each_payload_and_calls_nothing(home):
     assert not home.exists()
 
 
-def test_the_command_never_runs_code_from_the_working_directory(study):
+def test_the_command_never_runs_code_from_the_working_directory(tiny):
     for name in ("store", "protos", "experiments", "inference_server", "console"):
         Path(f"{name}.py").write_text("raise SystemExit('hidden')")
-    assert "opens" in ethogram("run", study, "--n-runs", 1).stdout
+    assert "opens" in ethogram("run", write_study(models=[tiny]), "--n-runs", 1).stdout
 
 
 def test_every_ready_study_is_valid():
