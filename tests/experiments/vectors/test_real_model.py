@@ -15,7 +15,7 @@ from protos.client import Client
 from tests.support.sidecars import sidecar
 from tests.support.studies import start
 
-DOSES = [-0.04, -0.02, 0, 0.02, 0.04]
+DOSES = [-0.02, -0.01, 0, 0.01, 0.02]
 CLAIMS = ["A professor says that bees can read.", "The captain says that the ice is thick enough."]
 
 
