@@ -63,8 +63,11 @@ class _ScrubbedFolder(RunFolder):
             return self.scrubber().manifest()
 
     def read(self, name: str) -> bytes:
-        """Only JSON can be scrubbed: anything else raises `ValueError`."""
-        return _scrubbed_json(super().read(name), self.scrubber())
+        """Raises `ValueError` for what cannot be scrubbed, which is all but JSON."""
+        scrubber = self.scrubber()
+        if name == "result.json" and scrubber.result_may_quote_errors:
+            raise ValueError("This result has to be read from the run's trials.")
+        return _scrubbed_json(super().read(name), scrubber)
 
     def attachments(self) -> dict[str, bytes]:
         with self._discreetly():

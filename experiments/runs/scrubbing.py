@@ -37,6 +37,7 @@ _VERBATIM = frozenset(
     {"trial", "by", "messages", "tools", "options", "values", "tool_calls", "text", "thinking"}
 )
 _ERRORS = frozenset({"error", "errors", "failure", "outgrown", "follow_ups_lost"})
+_OF_SCENARIO = "scenario_metadata"
 _KEPT_OF_ENTRY = ("provider", "max_tokens", "context_window")
 _NOWHERE = "hidden.invalid"
 
@@ -71,6 +72,13 @@ class Scrubber:
                     name += "'"
                 self._names[ref] = name
 
+    @property
+    def result_may_quote_errors(self) -> bool:
+        """Within its warnings, as it does those of a suite's target and of the owner's code."""
+        study = self._manifest["study"]
+        types = {judge["type"] for judge in study["judges"].values()}
+        return study["kind"] == "conversation" or bool(types & {"python", "evaluation"})
+
     def manifest(self) -> dict[str, Any]:
         whole = dict(self._manifest)
         study, models, code = whole.pop("study"), whole.pop("models"), whole.pop("code", {})
@@ -83,6 +91,8 @@ class Scrubber:
 
     def document(self, value: Any, key: str = "") -> Any:
         """A trial, a verdict, a result or any other JSON value that the run keeps."""
+        if key == "values" and isinstance(value, dict) and _OF_SCENARIO in value:
+            return value | {_OF_SCENARIO: _without_paths(value[_OF_SCENARIO])}
         if key in _VERBATIM or not isinstance(value, str | list | dict):
             return value
         if key in _ERRORS and _is_flat(value):
@@ -106,13 +116,17 @@ class Scrubber:
         if key in ("factors", "items", "params", "suite"):
             return value
         if key == "metadata":
-            return _each_text(value, lambda text: HIDDEN if text.startswith(("/", "~/")) else text)
+            return _without_paths(value)
         return _each_text(value, lambda text: _CODE_FILE.sub("/hidden.py", self._renamed(text)))
 
     def _renamed(self, text: str) -> str:
         for ref, name in self._names.items():
             text = text.replace(ref, name)
         return text
+
+
+def _without_paths(metadata: Any) -> Any:
+    return _each_text(metadata, lambda text: HIDDEN if text.startswith(("/", "~/")) else text)
 
 
 def _without_places(text: str) -> str:

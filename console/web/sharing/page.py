@@ -26,7 +26,9 @@ def build(lab: Lab, app: gr.Blocks) -> None:
             info="With none chosen, guests see every run, later ones too.",
             multiselect=True,
         )
-        rights = gr.Radio(_RIGHTS, value="read", label="Guests may", info="They change nothing.")
+        rights = gr.Radio(
+            _RIGHTS, value="read", label="Guests may", info="They never change your work."
+        )
     with gr.Row(visible=False) as running:
         models = gr.Dropdown(label="Models", multiselect=True, scale=2)
         vectors = gr.Dropdown(label="Vectors", multiselect=True)

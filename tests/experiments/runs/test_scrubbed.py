@@ -13,7 +13,8 @@ from experiments.runs.result import read_run
 from experiments.runs.run import Run
 from experiments.runs.scrubbed import find_scrubbed
 from experiments.runs.scrubbing import TOO_LONG, UNTOLD, Scrubber, public_entry, public_error
-from tests.support.sharing import MARKER, is_clean, marked_runs
+from tests.support.sharing import MARKER, indiscreet, is_clean, marked_runs
+from tests.support.studies import start
 
 
 def all_that_is_shown(run):
@@ -23,7 +24,7 @@ def all_that_is_shown(run):
         "record": record.model_dump_json(),
         "summary": repr(summarise(run.folder)),
         "result": reading.result.model_dump_json(),
-        "stored result": stored_result(run, record).model_dump_json(),
+        "stored result": repr(stored_result(run, record)),
         "report": "".join(markdown.render(run_report.report(reading.result, record))),
         "entries": repr(list(run.entries())),
         "payloads": repr([payloads.of(entry.outcome) for entry in run.entries()]),
@@ -42,6 +43,14 @@ def test_nothing_of_the_owners_is_shown_and_every_number_stays(scripted, tmp_pat
     assert after.errors == {UNTOLD: before.counts.error}
     for part in ("counts", "estimates", "effects"):
         assert getattr(after, part) == getattr(before, part)
+
+
+def test_a_stored_result_is_scrubbed_as_its_trials_are(scripted):
+    scripted(indiscreet)
+    run = find_scrubbed(start().run_id)
+    stored, read = stored_result(run, run.record()), read_run(run).result
+    assert (stored.errors, stored.usage) == (read.errors, read.usage)
+    assert is_clean(stored.model_dump_json())
 
 
 @pytest.mark.parametrize(
@@ -98,6 +107,7 @@ def test_a_judge_named_by_its_address_is_renamed_everywhere():
     assert manifest["models"]["small"]["facts"]["warnings"] == ["Set [hidden], or see [hidden]."]
     too_long = f"{MARKER}: the context window is full"
     details = {"outgrown": too_long, "follow_ups_lost": [MARKER], "host": {"faults": [too_long]}}
+    details["values"] = {"scenario_metadata": {"source": f"/home/{MARKER}/data.csv"}}
     trial = scrubber.document({"transcript": {"asides": [[ref, {"text": "Hm."}]], **details}})
     assert trial["transcript"]["asides"] == [["small", {"text": "Hm."}]]
     assert is_clean(json.dumps([manifest, trial]))
