@@ -1,0 +1,37 @@
+"""The manual's examples work, and its links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from experiments.studies.loading import load_study
+from experiments.yamlfile import YamlFile
+
+ROOT = Path(__file__).parents[1]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("text", blocks("README.md", "yaml") + blocks("docs/studies.md", "yaml"))
+def test_a_study_in_the_manual_is_valid(text):
+    study = load_study(YamlFile(text, "example")).study
+    assert study.judges
+    assert not study.warnings()
+
+
+def test_the_python_example_runs_on_the_real_model(model_path, capsys):
+    (code,) = blocks("docs/studies.md", "python")
+    exec(code, {})
+    assert "'measure': 'right'" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda p: p.name
+)
+def test_links_lead_to_files(page):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
