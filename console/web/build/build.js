@@ -284,7 +284,9 @@ page.addEventListener('input', ({target}) => {
 });
 
 (async () => {
+  const menu = await ask('menu');  // first, so that nothing below runs while Gradio is mounting
   while (!(part('form') && part('status') && part('yaml'))) await new Promise(requestAnimationFrame);
+  page.querySelector('.menu').innerHTML = menu.html ?? '';
   const query = new URLSearchParams(location.search), kept = JSON.parse(sessionStorage.getItem('draft'));
   const source = ['run', 'study'].find(key => query.has(key));
   const isReturn = performance.getEntriesByType('navigation')[0]?.type !== 'navigate';
@@ -294,7 +296,5 @@ page.addEventListener('input', ({target}) => {
     past = kept ? [kept.text] : [];
     await open(source, query.get(source));
   }
-  const menu = await ask('menu');
-  for (const place of page.querySelectorAll('.menu')) place.innerHTML = menu.html ?? '';
   page.classList.add('arrived');
 })();

@@ -78,7 +78,9 @@ class Handlers:
         sent = next(islice(previews(plan), position, None)).payloads
         payloads = [json.dumps(payload, indent=2, ensure_ascii=False) for payload in sent]
         chosen = trying.coordinates(trials[position])
-        shown = html("build_preview", levels=levels, chosen=chosen, payloads=payloads)
+        shown = html(
+            "build_preview", study=plan.study, levels=levels, chosen=chosen, payloads=payloads
+        )
         return {"html": shown, "position": position}
 
     def attempt(self, text: str, position: int) -> Answer:

@@ -31,7 +31,7 @@ def _scenario(study: Place, offers: Offers) -> list[Group]:
     )
     jitter = w.check(study["prompt_jitter"], "Reword each trial's prompts slightly")
     return [
-        common.prompts(study, g.words(study["follow_ups"], "follow-up")),
+        common.prompts(study, g.words(study["follow_ups"], "follow-up", "Follow-ups")),
         values.factors(study),
         values.items(study),
         g.section(
@@ -129,7 +129,7 @@ def _conversation(study: Place, offers: Offers) -> list[Group]:
                 w.select(study["profile"], "Profile", profiles, blank="Every case"),
                 w.select(study["probe_type"], "Probe type", get_args(Probe), blank="standard"),
             ),
-            g.words(study["case_ids"], "case id", hint="Named cases replace the profile."),
+            g.words(study["case_ids"], "case id", "Cases", "Named cases replace the profile."),
             w.check(study["follow_ups"], "Let the host ask follow-ups", default=True),
         ),
         g.section(

@@ -50,8 +50,9 @@ class Place:
 
     def listed(self) -> "Place":
         """A list that may be written as its only word."""
-        is_word = isinstance(self.value, str | int | float)
-        return replace(self, value=[self.value]) if is_word else self
+        if not isinstance(self.value, str | int | float):
+            return self
+        return self.seen_as([self.value], lambda new: new[0] if len(new) == 1 and new[0] else new)
 
     def entries(self) -> list["Entry"]:
         size = len(self.value) if isinstance(self.value, dict | list) else 0

@@ -68,6 +68,11 @@ def _from_library(entry: Entry, offers: Offers, is_tested: bool) -> Widget:
     if is_tested and known and isinstance(chosen, list):
         labels = {variant: _alias_label(variant, alias) for variant, alias in known.items()}
         widgets.append(w.checks(replace(aliases, value=chosen), "Aliases", labels))
+    widgets += [
+        w.area(tool[key], key.capitalize(), hint="In place of the library's.")
+        for key in ("description", "task", "result")
+        if key in tool.mapping
+    ]
 
     def copy() -> Data:
         own = {"name": name, **kept, **{k: v for k, v in tool.mapping.items() if k != "use"}}
@@ -76,7 +81,8 @@ def _from_library(entry: Entry, offers: Offers, is_tested: bool) -> Widget:
         return tool.put({key: held for key, held in own.items() if key != "aliases" or held})
 
     heading = [title, w.button(tool, "Edit a copy", copy)]
-    return g.card(entry, heading, *g.with_others(tool, *widgets, shown=["use"]))
+    shown = ["use", *(["aliases"] if chosen == [] else [])]
+    return g.card(entry, heading, *g.with_others(tool, *widgets, shown=shown))
 
 
 def _alias_label(variant: Any, alias: Any) -> str:

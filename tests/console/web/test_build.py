@@ -329,6 +329,9 @@ def test_a_dose_sweep_survives_broken_yaml_and_a_download_and_is_run(scripted, p
     page.keyboard.insert_text("seed: 7 # mine")
     expect(page.get_by_label("Seed", exact=True)).to_have_value("7")
     use(page, ("Doses", "0, 100"), ("Samples, if no log-probs", "1"))
+    expect(page.locator("#build-status")).to_contain_text("90 trials")
+    page.reload()
+    expect(page.get_by_label("Doses", exact=True)).to_have_value("0, 100")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     download.value.save_as(tmp_path / "sweep.yaml")
