@@ -7,6 +7,7 @@ from experiments import library, settings
 from experiments.editing import writing
 from experiments.library import Shelf
 from experiments.models.listing import listing
+from experiments.models.refs import reference
 from experiments.runs import runner, trying
 from experiments.runs.ledger import Entry
 from experiments.runs.listing import RunSummary, list_runs
@@ -95,7 +96,9 @@ class OwnersLab:
         return writing.ready_text(name)
 
     def run_text(self, run_id: str) -> str:
-        return writing.run_text(self.find(run_id).record())
+        record = self.find(run_id).record()
+        references = {name: reference(name, record.models[name].entry) for name in record.subjects}
+        return writing.run_text(record, references)
 
     def library_names(self, shelf: Shelf) -> list[str]:
         return list(library.entries(shelf))

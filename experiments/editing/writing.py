@@ -4,7 +4,7 @@ A run keeps its study with everything written out. Here defaults are dropped, an
 library still holds unchanged is named again.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -17,6 +17,7 @@ from experiments.choice.study import ChoiceStudy
 from experiments.control.prompt import PromptControl
 from experiments.conversation.files import read_entry
 from experiments.conversation.study import ConversationStudy
+from experiments.editing.rewriting import rewrite
 from experiments.editing.spelling import block
 from experiments.errors import EthogramError, suggest
 from experiments.library import Shelf
@@ -26,6 +27,7 @@ from experiments.studies.histories import History
 from experiments.studies.scenario import ScenarioStudy
 from experiments.studies.study import Study
 from experiments.studies.tools import ToolSpec
+from experiments.yamlfile import YamlFile
 
 _TAGS = ("kind", "type")
 
@@ -34,15 +36,26 @@ def ready_text(name: str) -> str:
     """A study of the library, or else a study that plays a few cases of the suite of that name."""
     studies, suites = library.entries("studies"), library.entries("suites")
     if name in studies:
-        return studies[name].file().text
+        file = studies[name].file()
+        return file.text if "name" in file.data() else with_name(file.text, name)
     if name not in suites:
         raise EthogramError(f"The library has no '{name}'. {suggest(name, [*studies, *suites])}")
     study = {"name": f"{name}-study", "kind": "conversation", "suite": name, "profile": "quick"}
     return block(study) + "\n"
 
 
-def run_text(record: RunRecord) -> str:
-    study, written = record.study, _written(record.study)
+def with_name(text: str, name: str) -> str:
+    data = YamlFile(text, name).data()
+    return rewrite(text, data | {"name": name} if "name" in data else {"name": name} | data)
+
+
+def run_text(record: RunRecord, references: Mapping[str, str] | None = None) -> str:
+    """`references` stand in for the names of the run's models."""
+    study, written, refs = record.study, _written(record.study), references or {}
+    if "models" in written:
+        written["models"] = [refs.get(name, name) for name in study.models]
+    for role in written.keys() & {"host", "judge"}:
+        written[role] = refs.get(written[role], written[role])
     for factor, levels in study.factors.items():
         if all(as_word(value) == name for name, value in levels.items()):
             written["factors"][factor] = list(levels.values())

@@ -46,6 +46,15 @@ def resolve(
     return name, _entry("gguf", str(path))
 
 
+def reference(name: str, entry: ModelEntry) -> str:
+    """What resolves to a run's model today. A run keeps only the name that its reference gave."""
+    listed = known().get(name)
+    if listed and (listed.provider, listed.model) == (entry.provider, entry.model):
+        return name
+    by_provider = {"gguf": entry.model, "grpc": entry.model, "ollama": f"ollama:{entry.model}"}
+    return by_provider.get(entry.provider, name)
+
+
 def _named(name: str, provider: str, model: str) -> tuple[str, ModelEntry]:
     if not name:
         raise EthogramError("Name the model, as in ollama:NAME or grpc://host:port/NAME.")

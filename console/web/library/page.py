@@ -8,6 +8,7 @@ from console.web.lab import Lab
 from console.web.library import vectors
 from console.web.parts import QUIET, handler, heading, hidden, html, notice, panel
 from experiments import library, library_editing
+from experiments.editing.writing import with_name
 from experiments.errors import EthogramError
 from experiments.library import Shelf
 
@@ -53,20 +54,22 @@ def _entries(app: gr.Blocks) -> None:
         return html("library", shelf=on, found=found, num_altered=len(altered))
 
     @handler
-    def act(event: gr.EventData, on: Shelf) -> tuple[Any, ...]:
+    def act(event: gr.EventData, on: Shelf) -> Any:
         if event.action == "restore":
             kept = library_editing.restore(on)
             edits = f" Your edits are kept as {', '.join(kept)}." if kept else ""
-            return "", "", "", notice(f"The bundled entries are back.{edits}", "good")
+            return {said: notice(f"The bundled entries are back.{edits}", "good")}
         if event.action == "delete":
             library_editing.delete(on, event.id)
-            return "", "", "", notice(f"Deleted {event.id}.")
+            return {said: notice(f"Deleted {event.id}.")}
         if not (entry := library.entries(on).get(event.id)):
             raise EthogramError(f"'{event.id}' is no longer in the library.")
+        written = library_editing.text_of(entry)
         if event.action == "copy":
             copy = library_editing.free_name(on, f"{entry.name}-copy")
-            return copy, "", library_editing.text_of(entry), notice("Save to keep this copy.")
-        return entry.name, entry.name, library_editing.text_of(entry), ""
+            written = with_name(written, copy) if on == "studies" else written
+            return copy, "", written, notice("Save to keep this copy.")
+        return entry.name, entry.name, written, ""
 
     def keep(on: Shelf, new_name: str, old_name: str, written: str | None) -> tuple[str, str]:
         try:
