@@ -1,6 +1,6 @@
 """Finds trials in a run, a page at a time, reading no further than it must."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -13,8 +13,8 @@ ERROR = "(error)"
 
 @dataclass(frozen=True)
 class TrialFilter:
-    levels: Mapping[str, str] = field(default_factory=dict)
-    """The level wanted of some factors."""
+    levels: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """For some factors, the levels of which a trial must have one."""
     measure: str | None = None
     verdict: str | None = None
     """A label of that measure, `UNSCORED` or `ERROR`."""
@@ -24,7 +24,7 @@ class TrialFilter:
     def admits(self, entry: Entry) -> bool:
         factors = entry.outcome.trial.factors
         return (
-            all(str(factors.get(factor)) == level for factor, level in self.levels.items())
+            all(factors.get(factor) in levels for factor, levels in self.levels.items())
             and (not self.verdict or self.verdict == verdict_word(entry, self.measure or ""))
             and (not self.text or self.text.casefold() in _words(entry).casefold())
         )

@@ -61,3 +61,5 @@ def summarise(folder: RunFolder) -> RunSummary:
         return RunSummary(folder.path.name, "failed", failure=str(error))
     except KeyError as missing:
         return RunSummary(folder.path.name, "failed", failure=f"Its run.json lacks {missing}.")
+    except (TypeError, AttributeError):
+        return RunSummary(folder.path.name, "failed", failure="Its run.json is damaged.")

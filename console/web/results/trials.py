@@ -1,6 +1,7 @@
 """The Trials tab: filter a run's trials, and open any of them."""
 
 import json
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,15 +46,14 @@ def build(view: View, measure: gr.Dropdown, tabs: gr.Tabs) -> None:
     def offer_verdicts(run_id: str, name: str | None) -> dict[str, Any]:
         described = (d for d in view.result(run_id).descriptions if d.measure == name and not d.by)
         labels = [count.label for description in described for count in description.labels]
-        return gr.update(choices=[_ANY, *labels, UNSCORED, ERROR], value=_ANY)
+        is_judge = name in view.lab.find(run_id).record().study.judges
+        return gr.update(choices=[_ANY, *[*labels, UNSCORED] * is_judge, ERROR], value=_ANY)
 
     def show(
         run_id: str, name: str, chosen: list[str], label: str, words: str, *, first: int = 0
     ) -> str:
         run = view.lab.find(run_id)
-        wanted = TrialFilter(
-            dict(map(json.loads, chosen or ())), name, None if label == _ANY else label, words
-        )
+        wanted = TrialFilter(_by_factor(chosen), name, None if label == _ANY else label, words)
         entries, more = find_trials(run, wanted, first, _PAGE_SIZE)
         record = run.record()
         payloads = Payloads(run, record)
@@ -76,11 +76,20 @@ def _choice(factor: str, level: object) -> str:
     return json.dumps([factor, str(level)])
 
 
+def _by_factor(choices: list[str] | None) -> dict[str, set[str]]:
+    levels = defaultdict(set)
+    for factor, level in map(json.loads, choices or ()):
+        levels[factor].add(level)
+    return levels
+
+
 def _card(entry: Entry, record: RunRecord, measure: str, payloads: Payloads) -> Card:
     trial, transcript = entry.outcome.trial, entry.outcome.transcript
     varied = {k: v for k, v in trial.factors.items() if k != "model" or len(record.subjects) > 1}
     place = where(varied | ({"item": trial.item} if len(record.study.items) > 1 else {}))
     verdict = verdict_word(entry, measure)
+    if measure and measure not in record.study.judges:  # a suite scores turns, not trials
+        verdict = verdict or "see Evidence"
     if transcript is None:
         return Card(entry, str(entry.outcome.error), place, verdict, "")
     calls = ", ".join(f"{call.name}(…)" for call in transcript.tool_calls)
