@@ -1,5 +1,6 @@
 """Pulls models in the background, and tells how far each has got."""
 
+import logging
 import threading
 from dataclasses import dataclass
 from typing import Any
@@ -44,3 +45,6 @@ class Downloads:
             del self.by_ref[ref]
         except EthogramError as error:
             download.failure = str(error)
+        except Exception as error:
+            logging.getLogger(__name__).exception("Downloading %s failed", ref)
+            download.failure = f"Unexpected {type(error).__name__}; see the terminal."

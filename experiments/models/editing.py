@@ -15,7 +15,7 @@ from experiments import settings, workspace
 from experiments.errors import EthogramError, storing
 from experiments.models import config_file
 from experiments.models.entries import entry_from
-from experiments.yamlfile import explaining
+from experiments.yamlfile import YamlFile, explaining
 from store.documents import replace_file
 
 
@@ -25,7 +25,7 @@ def own_file() -> Path:
 
 
 def save(name: str, written: Mapping[str, Any], *, replacing: str | None = None) -> None:
-    """`replacing` is the entry that was being edited. No other is ever overwritten."""
+    """`replacing` is the entry that was being edited, which another name leaves as it is."""
     if not name.strip():
         raise EthogramError("Give the model a name.")
     with explaining():
@@ -33,8 +33,6 @@ def save(name: str, written: Mapping[str, Any], *, replacing: str | None = None)
     with _editing() as models:
         if name != replacing and name in models:
             raise EthogramError(f"There is already a model '{name}'. Choose another name.")
-        if replacing != name:
-            models.pop(replacing, None)
         entry = models.setdefault(name, {})
         for dropped in entry.keys() - written.keys():
             del entry[dropped]
@@ -54,7 +52,11 @@ def _editing() -> Iterator[dict[Any, Any]]:
     with storing():
         workspace.home().mkdir(parents=True, exist_ok=True)
         with FileLock(workspace.home() / ".models.lock"):
-            models = (yaml.load(path) if path.exists() and config_file.read(path) else None) or {}
+            config_file.read(path if path.exists() else None)  # a faulty file is left alone
+            before = YamlFile.read(path).text if path.exists() else ""
+            if not (models := yaml.load(before)):
+                models = {}
+                text.writelines(f"{line}\n" for line in re.findall(r"#.*", before))
             yield models
             yaml.dump(models, text)
             replace_file(path.resolve(), [text.getvalue()])

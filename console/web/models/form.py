@@ -48,7 +48,7 @@ class Form:
 def build() -> Form:
     providers = [p for p in dict.fromkeys([*_LABELS, *PROVIDERS]) if p != "python"]
     with gr.Row():
-        name = gr.Textbox(label="Name", info="What studies and charts call it")
+        name = gr.Textbox(label="Name", info="What studies call it. A new name makes a copy.")
         provider = gr.Dropdown(
             [(_LABELS.get(p, p), p) for p in providers], label="Provider", info="Where it runs"
         )

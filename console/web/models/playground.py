@@ -15,7 +15,6 @@ from experiments.errors import EthogramError
 from experiments.models.direct import ask
 from experiments.models.refs import resolve
 from experiments.providers.provider import Tuning
-from experiments.vectors import shelf
 from experiments.vectors.playground import Played, Push, play
 from experiments.yamlfile import as_yaml, explaining
 
@@ -43,7 +42,7 @@ def build(lab: Lab, tab: gr.Tab) -> None:
 
     @handler
     def offer(ref: str | None, name: str) -> tuple[Any, ...]:
-        names = [_NO_VECTOR, *sorted({each.name for each in shelf.vectors()})]
+        names = [_NO_VECTOR, *lab.vectors()]
         return offering(lab.models(), ref), offering([(each, each) for each in names], name)
 
     tab.select(offer, [model, vector], [model, vector], **QUIET)

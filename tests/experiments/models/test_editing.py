@@ -12,13 +12,22 @@ def test_an_edit_keeps_comments_and_other_entries(home):
     home.mkdir()
     (home / "models.yaml").write_text("# mine\nsmall: {provider: gguf, model: smollm2-135m}\n")
     editing.save("box", LOCAL | {"max_tokens": "64"})
-    editing.save("crate", LOCAL | {"model": "n"}, replacing="box")
+    editing.save("crate", LOCAL | {"max_tokens": "64"}, replacing="box")
+    editing.save("crate", LOCAL | {"model": "n"}, replacing="crate")
     text = (home / "models.yaml").read_text()
     assert text.startswith("# mine\nsmall: {provider: gguf")
-    assert "box" not in text
+    assert resolve("box")[1].max_tokens == 64
     assert (resolve("crate")[1].model, resolve("crate")[1].max_tokens) == ("n", None)
     editing.remove("crate")
     assert "crate" not in (home / "models.yaml").read_text()
+
+
+@pytest.mark.parametrize("text", ["# old: {model: x}", "# old: {model: x}\n{}\n"])
+def test_a_file_that_has_only_comments_keeps_them(home, text):
+    home.mkdir()
+    (home / "models.yaml").write_text(text)
+    editing.save("box", LOCAL)
+    assert (home / "models.yaml").read_text().startswith("# old: {model: x}\nbox:")
 
 
 def test_another_entry_is_never_overwritten():
