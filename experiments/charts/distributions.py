@@ -37,11 +37,11 @@ def verdicts_chart(analysis: Analysis, measure: str, *, dark: bool = False) -> a
 
 
 def _shares(described: Description, named: list[str]) -> list[dict[str, Any]]:
-    counts = dict.fromkeys([*named, "(other)"], 0)
-    for each in described.labels:
-        counts[each.label if each.label in named else "(other)"] += each.count
-    counts |= {"(unscored)": described.unscored, "(error)": described.errors}
-    total, before, rows = sum(counts.values()), 0, []
+    counted = {each.label: each.count for each in described.labels}
+    counts = {label: counted.get(label, 0) for label in named}
+    without = {"(unscored)": described.unscored, "(error)": described.errors}
+    total, before, rows = described.trials, 0, []
+    counts |= {"(other)": total - sum(counts.values()) - sum(without.values())} | without
     for label, count in counts.items():
         if count:
             span = {"start": before / total, "end": (before + count) / total}
