@@ -7,6 +7,7 @@ import gradio as gr
 
 from console.web.lab import Lab
 from console.web.parts import QUIET, handler, html, notice, offering, panel
+from experiments.errors import EthogramError
 from experiments.vectors import pairs, shelf
 from experiments.vectors.exchange import import_vector
 from experiments.vectors.layers import spell
@@ -44,6 +45,8 @@ def build(lab: Lab, tab: gr.Tab) -> None:
 
     @handler
     def make(called: str, ref: str, how: Method, upload: str | None) -> str:
+        if not (called and ref):
+            raise EthogramError("Give the vector a name, and choose a model.")
         path = Path(upload) if upload else None
         if path and path.suffix.lower() == ".gguf":
             vector, warnings = import_vector(path, ref, name=called)

@@ -5,7 +5,18 @@ from typing import Any
 import gradio as gr
 
 from console.web.lab import Lab
-from console.web.parts import QUIET, handler, heading, html, link, panel, query, redirect
+from console.web.parts import (
+    QUIET,
+    handler,
+    heading,
+    html,
+    link,
+    notice,
+    offering,
+    panel,
+    query,
+    redirect,
+)
 from experiments.errors import EthogramError
 
 FIRST_STUDY = "first-look"
@@ -31,19 +42,23 @@ def build(lab: Lab, app: gr.Blocks) -> None:
 
     @handler
     def arrive(request: gr.Request) -> tuple[Any, ...]:
-        models, studies = lab.models(), lab.studies()
-        asked = query(request, "study")
-        chosen = asked if asked in studies else FIRST_STUDY
+        studies = lab.studies()
+        wanted = (query(request, "study"), FIRST_STUDY, *studies)
+        chosen = next((name for name in wanted if name in studies), None)
         return (
             gr.update(choices=studies, value=chosen),
-            gr.update(choices=models, value=models[0][1]),
+            offering(lab.models()),
             html("recent_runs", runs=lab.runs()[:5]),
             *describe(chosen),
         )
 
-    @handler
-    def describe(name: str) -> tuple[Any, ...]:
-        chosen = lab.open_study(name).study
+    def describe(name: str | None) -> tuple[Any, ...]:
+        try:
+            if not name:
+                raise EthogramError("Choose a study, or restore the bundled ones in the Library.")
+            chosen = lab.open_study(name).study
+        except EthogramError as error:
+            return notice(str(error), "error"), None, None, None
         summary = html("study_summary", study=chosen, trials=chosen.count_trials(["one"]))
         return summary, chosen.repeats, chosen.seed, chosen.sampling.temperature
 

@@ -69,10 +69,10 @@ def _judge_again(view: View) -> None:
         button, said = gr.Button("Judge the replies", variant="primary"), panel()
 
     @handler
-    def judge(run_id: str, text: str) -> str:
+    def judge(run_id: str, text: str | None) -> str:
         run = view.lab.find(run_id)
         try:
-            judges = read_judges(YamlFile(text, "Judges"))
+            judges = read_judges(YamlFile(text or "", "Judges"))
         except EthogramError as error:
             return notice(str(error), "error")
         view.lab.queue.add("Judging again", lambda watcher: rejudge(run, judges, watcher), run.id)

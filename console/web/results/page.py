@@ -16,7 +16,7 @@ from experiments.runs.listing import summarise
 _BOOKMARK = """run => {
   if (run) history.replaceState(null, '', '/results?' + new URLSearchParams({run}));
 }"""
-_RESTARTED = "The console has restarted since this run was asked for."
+_FORGOTTEN = "This run was dismissed, or the console has restarted since it was asked for."
 
 
 def build(lab: Lab, app: gr.Blocks) -> None:
@@ -34,8 +34,7 @@ def build(lab: Lab, app: gr.Blocks) -> None:
         run, result = lab.find(run_id), view.result(run_id)
         measures = list(dict.fromkeys(estimate.measure for estimate in result.estimates))
         first = {} if chosen in measures else {"value": next(iter(measures), None)}
-        about: dict[str, Any]
-        about = {"claim": headline(result), "warnings": result.warnings, "errors": result.errors}
+        about: dict[str, Any] = {"claim": headline(result), "result": result}
         return {
             top: _heading(lab, summarise(run.folder), lab.queue.latest_for(run.id), **about),
             body: gr.update(visible=True),
@@ -52,7 +51,7 @@ def build(lab: Lab, app: gr.Blocks) -> None:
             run_id = next((run.run_id for run in lab.runs()), "")
         try:
             if task_id and not (task or run_id):
-                raise EthogramError(_RESTARTED)
+                raise EthogramError(_FORGOTTEN)
             updates = of_run(run_id, chosen) if run_id else {top: _heading(lab, None, task)}
         except EthogramError as error:
             problem = _heading(lab, None, None, problem=str(error))
