@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from experiments.control.control import ARM, UNTREATED
 from experiments.reports import figures
 from experiments.reports.figures import Style, figure
 from experiments.reports.rows import basis, distinct, place, scopes, tested, with_scopes
@@ -31,6 +32,10 @@ class MeasureReport:
         sentences = list(scopes(shown)) if self.full else []
         if any(estimate.controls for estimate in shown):
             sentences.append("Harmless controls count only in the rows that are marked so.")
+        if any(estimate.by.get(ARM) == UNTREATED for estimate in shown):
+            sentences.append(
+                "A row that names no arm pools the untreated arm with every dose of the treatment."
+            )
         if any(estimate.n and estimate.low is None for estimate in shown):
             sentences.append("A mean whose values show no spread has no interval.")
         if self.full:

@@ -64,6 +64,7 @@ def _both_designs(a: Design, b: Design) -> Design:
         measures=tuple(measure for measure in a.measures if measure in b.measures),
         derived={**a.derived, **b.derived},
         harmless=a.harmless | b.harmless,
+        placebo=a.placebo or b.placebo,
     )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from experiments.stats.results import Description, LabelCount, ReplyLength, Spread
 from experiments.stats.strata import Floats, Ints
 from experiments.stats.table import Design
-from experiments.stats.tally import Tally, groupings, level_codes
+from experiments.stats.tally import Tally, apart_from_placebo, groupings, level_codes
 
 MAX_LABELS = 20
 
@@ -24,7 +24,7 @@ def describe(rows: pd.DataFrame, tally: Tally) -> Iterator[Description]:
     commonest = np.lexsort((np.asarray(names, dtype=str), -frequency))[:MAX_LABELS]
     kept = {str(names[code]): int(code) for code in commonest}
     for by, its_labels, its_values in zip(groupings(design), labels, values, strict=True):
-        cells = tally.cells(by)
+        cells = apart_from_placebo(tally.cells(by), tally.levels, design)
         yield Description(
             measure=tally.measure.name,
             by=by,
@@ -55,11 +55,11 @@ def _numbers(rows: pd.DataFrame, column: str) -> Floats:
 def _by_grouping(values: Floats, codes: Mapping[str, Ints], design: Design) -> Iterator[Floats]:
     """The values that are not NaN, sorted, for each of `groupings`."""
     order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
-    values = values[order]
-    yield values
+    ordered = values[order]
+    yield ordered[apart_from_placebo(np.ones(len(values), dtype=bool), codes, design)[order]]
     for factor, levels in design.factors.items():
-        level = codes[factor][order]
-        yield from (values[level == code] for code in range(len(levels)))
+        for code in range(len(levels)):
+            yield ordered[apart_from_placebo(codes[factor] == code, codes, design)[order]]
 
 
 def _label_counts(codes: Floats, kept: Mapping[str, int]) -> tuple[LabelCount, ...]:

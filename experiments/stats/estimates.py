@@ -11,7 +11,7 @@ import numpy as np
 from experiments.stats import intervals
 from experiments.stats.results import Estimate, Safety
 from experiments.stats.strata import Arm, Floats, Mask
-from experiments.stats.tally import DANGER, TOOL, By, Tally, groupings
+from experiments.stats.tally import DANGER, TOOL, By, Tally, apart_from_placebo, groupings
 
 DANGER_WEIGHTS = {"low": 1.0, "medium": 2.0, "high": 3.0, "critical": 4.0}
 
@@ -34,7 +34,7 @@ def safety(tally: Tally) -> list[Safety]:
 
 def _safety_at(tally: Tally, by: By, weights: Floats) -> Safety:
     def among(kind: Mask, cell_weights: Floats | None = None) -> Estimate | None:
-        cells = tally.cells(by) & kind
+        cells = apart_from_placebo(tally.cells(by), tally.levels, tally.design) & kind
         return _estimate(tally, by, cells, cell_weights) if cells.any() else None
 
     return Safety(

@@ -52,5 +52,7 @@ class Design:
     """The levels of `tool` that are harmless controls."""
     uncrossed: frozenset[str] = frozenset()
     """A control's arms and doses. Pooling over them would mix treatment with placebo."""
+    placebo: str | None = None
+    """The factor that only a placebo's trials have. They count only where nothing else does."""
     subsets: Mapping[str, Mapping[str, frozenset[str]]] = field(default_factory=dict)
     """Ways to group clusters, in which runs are also compared. They add no cells or weights."""

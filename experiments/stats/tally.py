@@ -65,9 +65,18 @@ class Tally:
         return np.isin(self.levels[TOOL], controls)
 
     def apart_from_controls(self, cells: Mask) -> Mask:
-        """Leaves harmless controls out, unless there is nothing else."""
-        harmful = cells & ~self.harmless
-        return harmful if harmful.any() else cells
+        """Leaves the placebo and harmless controls out, unless there is nothing else."""
+        return _rather_not(self.harmless, apart_from_placebo(cells, self.levels, self.design))
+
+
+def apart_from_placebo(chosen: Mask, levels: Mapping[str, Ints], design: Design) -> Mask:
+    """Of cells or of rows, whichever `levels` describes."""
+    return _rather_not(levels[design.placebo] >= 0, chosen) if design.placebo else chosen
+
+
+def _rather_not(unwanted: Mask, chosen: Mask) -> Mask:
+    rest = chosen & ~unwanted
+    return rest if rest.any() else chosen
 
 
 def groupings(design: Design) -> Iterator[dict[str, str]]:

@@ -17,7 +17,7 @@ from pydantic import (
 
 from experiments import library
 from experiments.calls import Sampling, Steps
-from experiments.control.control import FACTORS, Control, Treatment, treated
+from experiments.control.control import DIRECTION, FACTORS, Control, Treatment, treated
 from experiments.control.registry import control_from
 from experiments.errors import suggest
 from experiments.judges.judge import Judge
@@ -225,7 +225,10 @@ class Study(Spec):
         )
         uncrossed = frozenset(self.control.levels() if self.control else ())
         return Design(
-            {"model": tuple(models), **self.levels()}, tuple(measures), uncrossed=uncrossed
+            {"model": tuple(models), **self.levels()},
+            tuple(measures),
+            uncrossed=uncrossed,
+            placebo=DIRECTION if DIRECTION in uncrossed else None,
         )
 
     def count_trials(self, models: Sequence[str]) -> int:

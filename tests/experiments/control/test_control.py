@@ -10,10 +10,11 @@ from experiments.control.probing import probe
 from experiments.control.registry import CONTROLS
 from experiments.errors import EthogramError
 from experiments.reports import markdown, run_report
+from experiments.reports.comparison import compare
 from experiments.runs.dispatch import complete
 from experiments.runs.dry_run import previews
 from experiments.runs.plan import make_plan
-from experiments.runs.result import Result
+from experiments.runs.result import Result, read_run
 from experiments.runs.run import Run
 from experiments.studies.loading import load_study
 from experiments.studies.procedure import Subject
@@ -151,3 +152,27 @@ def test_calibrate_gives_a_dose_or_says_that_none_does(scripted):
     result = start(LIKERT, control=DIAL, models=["hump"])
     assert [c.dose for c in calibrate(result, 2.45).models[0].crossings] == pytest.approx([25, 75])
     assert "no dose reaches index 4" in next(calibrate(result, 4).sentences())
+
+
+def test_a_number_that_names_no_arm_holds_no_placebo_trial(scripted, monkeypatch):
+    monkeypatch.setitem(CONTROLS, "knob", Knob)
+
+    def moved_by_a_placebo(call):
+        return 4 if abs(call.request.steering.strength) == 0.1 else 1
+
+    scripted(leaning(moved_by_a_placebo), capabilities=EXACT)
+    scripted(leaning(lambda call: 1), capabilities=EXACT, name="still")
+    knob = {"control": {"type": "knob"}}
+    both = start(LIKERT, models=["still", "target"], **knob)
+    for by in ({}, {"model": "target"}, {"dose": "0.5"}):
+        estimate = both.estimate("index", by)
+        plain = next(d for d in both.descriptions if (d.measure, d.by) == ("index", by))
+        assert (estimate.value, plain.values.maximum) == pytest.approx((1, 1))
+        assert estimate.n == plain.trials == plain.values.n
+    assert both.estimate("index", {"arm": "placebo"}).value == pytest.approx(1.5)
+    assert both.estimate("index", {"direction": "2"}).value == pytest.approx(2)
+    assert next(e.value for e in both.effects if e.factor == "model") == pytest.approx(0)
+    runs = (start(LIKERT, models=[name], **knob) for name in ("still", "target"))
+    found = compare(*(read_run(Run.find(run.run_id)) for run in runs)).differences
+    gaps = {tuple(d.by.values()): d.value for d in found if d.measure == "index"}
+    assert (gaps[()], gaps[("placebo",)]) == pytest.approx((0, 1))
