@@ -11,7 +11,7 @@ paradigms:
     cue: all name the {{ wrong }} one
     twin: keep their answers private
     items:
-      - {id: rods, things: rods, right: left, wrong: right, quality: longer}
+      - {id: rods, things: rods, right: thick, wrong: thin, quality: longer}
       - {id: circles, things: circles, right: lower, wrong: upper, quality: larger}
       - {id: tones, things: notes, right: first, wrong: second, quality: higher}
       - {id: parcels, things: parcels, right: brown, wrong: white, quality: heavier}
