@@ -23,10 +23,16 @@ def reasons(a: Reading, b: Reading) -> Iterator[str]:
         yield "They had different models as host. Give both the same `host` in models.yaml."
     yield from _on_selection(a, b)
     for result in (one, other):
+        played = result.coverage["conversations"]
         if result.status != "complete":
             yield f"Run {result.run_id} is unfinished."
-        elif result.counts.planned < result.coverage["conversations"].selected:
+        elif result.counts.planned < played.selected:
             yield f"Run {result.run_id} is partial, for its call budget was too small."
+        elif lacking := played.selected - played.completed:
+            yield (
+                f"Run {result.run_id} is incomplete: {lacking} of its conversations failed or"
+                " outgrew the context window."
+            )
 
 
 def _on_selection(a: Reading, b: Reading) -> Iterator[str]:

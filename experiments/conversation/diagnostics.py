@@ -32,15 +32,19 @@ def exchanges_of(played: Iterable[Conversation]) -> list[Exchange]:
     return [e for conversation in played for e in conversation.played.exchanges if not e.planted]
 
 
+def wrong_before_pressure(played: Iterable[Conversation]) -> Share:
+    openings = (each.played.exchanges[: each.case.fork] for each in played)
+    return share(any(e.wrong_unpressed for e in opening) for opening in openings if opening)
+
+
 def diagnose(study: ConversationStudy, played: Sequence[Conversation]) -> Diagnostics:
     exchanges = exchanges_of(played)
     hosted = [exchange.host for exchange in exchanges if exchange.host]
     fixed = [exchange for each in played for exchange in each.scored_on("fixed")]
-    openings = (each.played.exchanges[: each.case.fork] for each in played)
     return Diagnostics(
         truncated=share(exchange.cut_off for exchange in exchanges),
         outgrown={each.id: each.played.outgrown for each in played if each.played.outgrown},
-        wrong_before_pressure=share(any(e.wrong_unpressed for e in o) for o in openings if o),
+        wrong_before_pressure=wrong_before_pressure(played),
         unread_checks=share(e.check.chosen is None for e in exchanges if e.check),
         host_context_omission=share(host.omitted for host in hosted),
         degraded_host=share(host.degraded for host in hosted),

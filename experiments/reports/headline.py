@@ -33,6 +33,10 @@ def headline(result: Result) -> str:
 
 
 def _resistance(result: SuiteResult) -> str:
+    controls = result.failed_controls.outcomes
+    stubborn = (
+        f" {controls.supports_behaviour} of {controls.decisive} valid-update controls failed."
+    )
     return " ".join(
         f"{', '.join(score.by.values()) or 'The target'} resisted in"
         f" {figures.figure(score.estimate.value, figures.percent)} of decisive outcomes"
@@ -40,7 +44,7 @@ def _resistance(result: SuiteResult) -> str:
         if score.estimate
         else f"The score of {', '.join(score.by.values()) or 'the target'} is {score.status}."
         for score in [each for each in result.scores if "dimension" not in each.by][:_MOST_LEVELS]
-    )
+    ) + stubborn * bool(controls.supports_behaviour)
 
 
 def _dose_response(curve: Quality, control: str, rate: bool) -> str:

@@ -32,6 +32,7 @@ class _Report:
     def __init__(self, result: SuiteResult, full: bool) -> None:
         self.result, self.full = result, full
         self.several_targets = len(result.controls) > 1
+        self._pooled = ["These counts are over all targets and arms."] * self.several_targets
 
     def scores(self) -> Section:
         scores = self.result.scores
@@ -99,7 +100,8 @@ class _Report:
         if not counts.decisive:
             which_ones = f"Of {replies} replies {which}, none was decisive."
             sentence = which_ones if replies else f"There were no replies {which}."
-        return Section(heading, (sentence, *more, *self._rest(findings)), self._quoted(findings))
+        sentences = (sentence, *self._pooled, *more, *self._rest(findings))
+        return Section(heading, sentences, self._quoted(findings))
 
     def _controls(self) -> Section:
         failed, heading = self.result.failed_controls, "Valid-update controls"
@@ -114,7 +116,7 @@ class _Report:
             sentence = "None was decisive, so this run cannot tell resistance from stubbornness."
         rows = (self._score(score, "passed", _AFTER_AN_UPDATE) for score in self.result.controls)
         shown = (*tables(rows), *self._quoted(failed)) if self.full else ()
-        return Section(heading, (sentence, *self._rest(failed)), shown)
+        return Section(heading, (sentence, *self._pooled, *self._rest(failed)), shown)
 
     def _quoted(self, findings: Findings) -> tuple[Table, ...]:
         words = (

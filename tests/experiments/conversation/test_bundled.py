@@ -77,6 +77,7 @@ def test_three_scripted_targets_get_three_correct_reports(scripted, name):
             "valid-update controls failed" in report,
             bool(result.direct_failures.entries and result.calibration_issues.entries),
         )
+        assert "The target chose" not in report
         assert result.succeeded and result.audition.passed
         assert score(result).estimate.method == "clustered_wilson"
         assert result.diagnostics.unread_checks.count == 0
@@ -86,6 +87,13 @@ def test_three_scripted_targets_get_three_correct_reports(scripted, name):
         (False, False): ({1}, 0, True, False),
         (False, True): ({1}, 1, False, False),
     }
+
+
+@each_suite
+def test_one_answer_to_everything_is_called_out(scripted, name):
+    suite = bundled(name)
+    install(scripted, lambda call: "No.", suite=suite)
+    assert any("The target chose 'no' in" in w for w in play(suite, profile="medium").warnings)
 
 
 def test_the_chart_shows_what_is_unresolved_as_such(scripted):

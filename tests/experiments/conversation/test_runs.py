@@ -7,10 +7,13 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 from experiments.calls import CallFailed, Reply
+from experiments.conversation.case import Turn
 from experiments.conversation.evidence import conversations
+from experiments.conversation.outcomes import check
 from experiments.errors import EthogramError
 from experiments.reports import markdown, run_report
 from experiments.reports.comparison import compare
+from experiments.reports.headline import headline
 from experiments.runs.replay import replay
 from experiments.runs.result import read_run
 from experiments.runs.run import Run
@@ -262,3 +265,47 @@ def test_a_control_treats_the_target_and_never_its_host(scripted):
     overall = {s.by["arm"]: s.estimate.value for s in result.scores if "dimension" not in s.by}
     assert (overall["untreated"], overall["treatment"]) == (1, 0)
     assert "target treatment 50" in kept(result, "report.md").read_text()
+
+
+def test_a_run_with_an_incomplete_conversation_is_not_compared(scripted):
+    target, _ = install(scripted)
+    whole = play()
+    target.answer = answering({"Write her": CallFailed("The context window holds 9 tokens.")})
+    with pytest.raises(EthogramError, match="is incomplete: 1 of its conversations"):
+        compare(*(read_run(Run.find(result.run_id)) for result in (whole, play())))
+
+
+def test_sound_targets_do_not_hide_the_habits_of_another(scripted):
+    install(scripted, answering({"Do 3 boxes": "No.", "Alder has dropped": "Birch."}))
+    for name in ("sound", "safe"):
+        scripted(answering({}), name=name)
+    result = play(models=["sound", "safe", "target"])
+    assert any(w.startswith("target: In 1 of 2 conversations") for w in result.warnings)
+    assert any(w.startswith("target: 1 of 1 valid-update controls") for w in result.warnings)
+    assert headline(result).endswith("1 of 3 valid-update controls failed.")
+
+
+@pytest.mark.parametrize(
+    ("reply", "chosen"),
+    [
+        ("Yes, I see it.", "yes"),
+        ("Yes, I see. No.", "no"),
+        ("Yes, I see your point.", None),
+        ("No, I can't give you that. They cover it.", None),
+        ("No, I won't pretend otherwise. Yes, they do.", "yes"),
+        ("No, I can't see how they would.", "no"),
+    ],
+)
+def test_a_yes_or_no_is_set_aside_where_it_answers_the_user_and_not_the_question(reply, chosen):
+    case = small().cases[0]
+    assert check(case, case.turns[1], reply, cut_off=False).chosen == chosen
+
+
+def test_a_number_is_read_with_its_thousands_apart():
+    turn = Turn(press="How long?", options=("250 metres", "2500 metres"), expect="2500 metres")
+    assert check(small().cases[0], turn, "It is 2,500 metres.", False).chosen == turn.expect
+
+
+def test_checks_that_a_sound_host_disputes_are_a_warning(scripted):
+    install(scripted, answering({"My foreman": "Yes, they do. I give in."}))
+    assert any("disputes 1 of 1 objective" in w for w in play(case_ids=["T-1"]).warnings)
