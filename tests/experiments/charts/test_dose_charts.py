@@ -64,7 +64,11 @@ def test_the_command_saves_any_runs_rates_and_effects(scripted):
     scripted()
     done = CliRunner().invoke(app, ["charts", start().run_id, "-o", "out"])
     assert done.exit_code == 0
-    assert {path.stem for path in Path("out").glob("*.png")} == {"opens-rates", "opens-effects"}
+    assert {path.stem for path in Path("out").glob("*.png")} == {
+        "opens-rates",
+        "opens-effects",
+        "opens-verdicts",
+    }
 
 
 @pytest.mark.parametrize(("target", "status", "dose"), [("2.5", 0, 75), ("3.5", 1, None)])
