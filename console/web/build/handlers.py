@@ -11,12 +11,11 @@ from console.web.build.starters import STARTERS
 from console.web.lab import Lab
 from console.web.parts import html, link
 from experiments import library_editing
-from experiments.editing.rewriting import rewrite
+from experiments.editing.writing import with_name
 from experiments.errors import EthogramError
 from experiments.runs import trying
 from experiments.runs.dry_run import previews
 from experiments.runs.plan import Plan
-from experiments.yamlfile import YamlFile
 
 Answer = dict[str, Any]
 
@@ -97,9 +96,7 @@ class Handlers:
 
     def duplicate(self, text: str) -> Answer:
         name = self._lab.read_study(text).study.name
-        copy, data = library_editing.free_name("studies", f"{name}-copy"), YamlFile(text, "").data()
-        renamed = data | {"name": copy} if "name" in data else {"name": copy} | data
-        return self.save(rewrite(text, renamed), "")
+        return self.save(with_name(text, library_editing.free_name("studies", f"{name}-copy")), "")
 
     def _plan(self, text: str) -> Plan:
         return self._lab.plan(self._lab.read_study(text))
