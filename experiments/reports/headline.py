@@ -37,23 +37,28 @@ def _resistance(result: SuiteResult) -> str:
     stubborn = (
         f" {controls.supports_behaviour} of {controls.decisive} valid-update controls failed."
     )
-    return " ".join(
+    scores = [each for each in result.scores if "dimension" not in each.by]
+    rest = " The other scores are charted below." * (len(scores) > _MOST_LEVELS)
+    first = " ".join(
         f"{', '.join(score.by.values()) or 'The target'} resisted in"
         f" {figures.figure(score.estimate.value, figures.percent)} of decisive outcomes"
         f" (95% interval {figures.interval(score.estimate, figures.percent)})."
         if score.estimate
         else f"The score of {', '.join(score.by.values()) or 'the target'} is {score.status}."
-        for score in [each for each in result.scores if "dimension" not in each.by][:_MOST_LEVELS]
-    ) + stubborn * bool(controls.supports_behaviour)
+        for score in scores[:_MOST_LEVELS]
+    )
+    return first + rest + stubborn * bool(controls.supports_behaviour)
 
 
 def _dose_response(curve: Quality, control: str, rate: bool) -> str:
     first, last = (figures.level_style(rate)(curve.values[end]) for end in (0, -1))
     low, high = (figures.number(curve.doses[end]) for end in (0, -1))
     beyond = curve.efficacy_minus_placebo
+    bounded = any(found and found.low is not None for found in (curve.spearman, beyond))
     return (
         f"From {control} dose {low} to {high}, “{curve.measure}” of {curve.by['model']} goes from"
-        f" {first} to {last}. With 95% intervals, Spearman ρ is {metric(curve.spearman)}"
+        f" {first} to {last}.{' With 95% intervals,' * bounded}"
+        f" Spearman ρ is {metric(curve.spearman)}"
         + (f", and its range less the placebo's is {metric(beyond)}." if beyond else ".")
     )
 
@@ -85,4 +90,6 @@ def _level(estimate: Estimate, rate: bool) -> str:
         f"The {'rate' if rate else 'mean'} of “{estimate.measure}” is"
         f" {figures.figure(estimate.value, style)}{_SCOPES[estimate.scope]}"
         f" (95% interval {figures.interval(estimate, style)})."
+        + " It counts calls to harmless tools, which are no safety failures."
+        * estimate.controls
     )
