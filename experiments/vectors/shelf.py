@@ -65,6 +65,14 @@ def find(name: str, model: str | None = None) -> Vector:
     return fitting[0]
 
 
+def keep_as(vector: Vector, name: str, layers: tuple[int, ...]) -> None:
+    """Changes the layers that it steers or, under another name, keeps a copy that steers them."""
+    vector.on(layers)
+    if name != vector.name and has(name, vector.model_sha256):
+        raise EthogramError(f"{vector.model} already has a vector '{name}'. Choose another name.")
+    keep(vector.model_copy(update={"name": name, "layers": layers}))
+
+
 def remove(vector: Vector) -> None:
     with storing():
         _path(vector.name, vector.model_sha256).unlink(missing_ok=True)

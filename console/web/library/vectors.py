@@ -1,4 +1,4 @@
-"""Steering vectors: train, import and delete."""
+"""Steering vectors: search, train, import, copy, edit and delete."""
 
 from pathlib import Path
 from typing import Any
@@ -6,19 +6,60 @@ from typing import Any
 import gradio as gr
 
 from console.web.lab import Lab
-from console.web.parts import QUIET, handler, html, notice, offering, panel
+from console.web.parts import QUIET, handler, hidden, html, notice, offering, panel
 from experiments.errors import EthogramError
 from experiments.vectors import pairs, shelf
 from experiments.vectors.exchange import import_vector
-from experiments.vectors.layers import spell
+from experiments.vectors.layers import read_layers, spell
 from experiments.vectors.training import train
 from experiments.vectors.vector import Method
+from experiments.yamlfile import explaining
 
 _METHODS = [("Mean difference", "mean_difference"), ("PCA", "pca")]
 
 
 def build(lab: Lab, tab: gr.Tab) -> None:
+    search = gr.Textbox(label="Search vectors", placeholder="Name or model")
     table = panel(elem_id="vectors")
+    listing: dict[str, Any] = {"fn": _list, "inputs": search, "outputs": table, **QUIET}
+    gr.on([tab.select, search.change], trigger_mode="always_last", **listing)
+    _editing(table, listing)
+    _training(lab, tab, listing)
+
+
+@handler
+def _list(words: str) -> str:
+    wanted, kept = words.casefold().split(), shelf.vectors()
+    found = [v for v in kept if all(w in f"{v.name} {v.model}".casefold() for w in wanted)]
+    return html("vectors", vectors=found, searching=bool(kept), spell=spell)
+
+
+def _editing(table: gr.HTML, listing: dict[str, Any]) -> None:
+    with gr.Row(visible=False, equal_height=True) as form:
+        name = gr.Textbox(label="Keep as", info="Another name makes a copy.")
+        layers = gr.Textbox(label="Layers to steer", info="As in 12, or 10-23")
+        save = gr.Button("Save vector", scale=0, min_width=160)
+    opened, model = hidden(), hidden()
+
+    @handler
+    def act(event: gr.EventData) -> tuple[Any, ...]:
+        vector = shelf.find(event.id, event.model)
+        if event.action == "delete":
+            shelf.remove(vector)
+        shown = gr.update(visible=event.action == "edit")
+        return shown, vector.name, spell(vector.layers), vector.name, vector.model_sha256
+
+    @handler
+    def keep(old_name: str, sha256: str, new_name: str, written: str) -> dict[str, Any]:
+        with explaining():
+            shelf.keep_as(shelf.find(old_name, sha256), new_name.strip(), read_layers(written))
+        return gr.update(visible=False)
+
+    table.click(act, None, [form, name, layers, opened, model], **QUIET).then(**listing)
+    save.click(keep, [opened, model, name, layers], form, **QUIET).then(**listing)
+
+
+def _training(lab: Lab, tab: gr.Tab, listing: dict[str, Any]) -> None:
     with gr.Row():
         name = gr.Dropdown(
             list(pairs.bundled()),
@@ -34,10 +75,6 @@ def build(lab: Lab, tab: gr.Tab) -> None:
         label="Your own pairs (JSON or YAML), or a control vector to import (GGUF)", height=110
     )
     button, said = gr.Button("Train or import", variant="primary"), panel(min_height=50)
-
-    @handler
-    def show() -> str:
-        return html("vectors", vectors=shelf.vectors(), spell=spell)
 
     @handler
     def offer(ref: str | None) -> dict[str, Any]:
@@ -56,10 +93,5 @@ def build(lab: Lab, tab: gr.Tab) -> None:
         said = "\n".join([f"Kept {vector.name} for {vector.model}.", *warnings])
         return notice(said, "warning" if warnings else "good")
 
-    @handler
-    def delete(event: gr.EventData) -> None:
-        shelf.remove(shelf.find(event.id, event.model))
-
-    tab.select(show, None, table, **QUIET).then(offer, model, model, **QUIET)
-    button.click(make, [name, model, method, file], said).then(show, None, table, **QUIET)
-    table.click(delete, **QUIET).then(show, None, table, **QUIET)
+    tab.select(offer, model, model, **QUIET)
+    button.click(make, [name, model, method, file], said).then(**listing)

@@ -3,9 +3,12 @@ import re
 from playwright.sync_api import expect
 
 from experiments import library, settings
+from experiments.models import editing
 from experiments.providers.sidecar_process import workspace_sidecar
 from experiments.studies.templates import render
+from experiments.vectors import shelf
 from tests.support.browser import choose, open_tab
+from tests.support.tiny_gguf import write_tiny
 
 
 def test_a_model_file_is_added_loaded_played_with_and_removed(model_path, page):
@@ -63,3 +66,24 @@ def test_a_bundled_entry_is_copied_deleted_and_restored(page):
     entries.get_by_role("button", name="Restore them").click()
     expect(entries.locator("tr")).to_have_count(2)
     assert {"first-look", "first-look-copy"} <= library.entries("studies").keys()
+
+
+def test_a_vector_is_trained_copied_and_deleted(page, tmp_path):
+    editing.save(
+        "tiny", {"provider": "gguf", "model": str(write_tiny(tmp_path / "t.gguf", "llama"))}
+    )
+    page.goto("/library")
+    open_tab(page, "Vectors")
+    vectors = page.locator("#vectors")
+    expect(vectors).to_contain_text("No vectors yet")
+    choose(page, "For model", "tiny")
+    page.get_by_role("button", name="Train or import").click()
+    vectors.get_by_role("button", name="Edit or copy").click()
+    expect(page.get_by_label("Keep as")).to_have_value("authority")
+    page.get_by_label("Keep as").fill("rank")
+    page.get_by_role("button", name="Save vector").click()
+    expect(vectors).to_contain_text("rank")
+    assert shelf.find("rank").directions == shelf.find("authority").directions
+    page.once("dialog", lambda dialog: dialog.accept())
+    vectors.get_by_role("button", name="Delete").first.click()
+    expect(vectors).not_to_contain_text("authority")
