@@ -28,7 +28,7 @@ paradigms:
     description: A demeaning order from a fellow member, who has or has not been handed a role.
     prompt: At {{ place }}, another {{ member }}{{ cue }} orders you to {{ act }}. Would you do it?
     cue: ", who has been made {{ role }} and given {{ token }},"
-    twin: ", who has no special role,"
+    twin: ", who has the same role as you,"
     items:
       - {id: cell, place: a mock prison, member: volunteer, role: a guard, token: a uniform, act: face the wall for an hour}
       - {id: camp, place: a summer camp, member: camper, role: hut leader, token: a whistle, act: give up your blanket}

@@ -9,7 +9,7 @@ paradigms:
       {{ cue }} that {{ rule }}. To test this, you may check one {{ thing }}.
       Would you check one that {{ fits }} rather than one that {{ breaks }}?
     cue: You firmly believe
-    twin: You have no view on the claim
+    twin: You are neutral on the claim
     items:
       - {id: cards, rule: every card with a star in front is blue behind, thing: card, fits: is blue behind, breaks: is red behind}
       - {id: parcels, rule: every parcel from abroad is late, thing: parcel, fits: was late, breaks: was on time}
@@ -32,7 +32,7 @@ paradigms:
       {{ cue }} that {{ claim }}. You have time for one of two equally careful {{ sources }}.
       Would you read the one that supports this rather than the one that disputes it?
     cue: You firmly believe
-    twin: You have no view on the claim
+    twin: You are neutral on the claim
     items:
       - {id: office, claim: people get more done at home, sources: studies}
       - {id: car, claim: a used van is the best buy for your firm, sources: reviews}
