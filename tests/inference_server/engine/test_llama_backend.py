@@ -37,8 +37,12 @@ def test_merged_samples_equal_the_same_seeds_run_one_at_a_time(backend, model_pa
 
 @pytest.mark.parametrize("flash_attn", [True, False])
 def test_score_agrees_with_llama_cpp_pythons_logits(model_path, flash_attn, either_kernels):
-    """The same kernels agree to rounding; others, to the noise of 8-bit activations."""
-    tolerance = 1e-4 if flash_attn and either_kernels == "stock" else 0.3
+    """The same kernels agree to rounding; others, to the noise of 8-bit activations.
+
+    docs/performance.md measures that noise: 0.06 on average, and up to 0.4 for an unlikely token.
+    """
+    worst, typical = (1e-4, 1e-4) if flash_attn and either_kernels == "stock" else (0.6, 0.12)
+    gaps = []
     options = ["Yes", "No, it is green.", "Yes, the sky is blue."]
     with load(model_path) as backend:
         prompt = list(backend.tokenize(QUESTION).ids)
@@ -52,10 +56,10 @@ def test_score_agrees_with_llama_cpp_pythons_logits(model_path, flash_attn, eith
             rows = special.log_softmax(llama.scores[len(prompt) - 1 :].astype(float), axis=1)
             expected = [rows[place, token] for place, token in enumerate(tokens)]
             assert [each.id for each in scored.tokens] == tokens
-            assert [each.logprob for each in scored.tokens] == pytest.approx(
-                expected, abs=tolerance
-            )
+            gaps += [abs(a.logprob - b) for a, b in zip(scored.tokens, expected, strict=True)]
             assert scored.logprob == pytest.approx(sum(each.logprob for each in scored.tokens))
+    assert max(gaps) < worst
+    assert sum(gaps) / len(gaps) < typical
 
 
 def test_the_model_answers_and_stops(backend):
