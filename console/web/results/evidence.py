@@ -7,7 +7,7 @@ from typing import Any
 
 import gradio as gr
 
-from console.web.parts import QUIET, handler, html, panel
+from console.web.parts import html, panel
 from console.web.results.view import View
 from experiments.conversation.evidence import conversations
 from experiments.conversation.results import SuiteResult
@@ -34,7 +34,7 @@ def build(view: View, tabs: gr.Tabs) -> None:
         ]
         return gr.update(visible=True), gr.update(choices=choices)
 
-    def show(run_id: str, chosen: str | None, wanted: str, *, first: int = 0) -> str:
+    def show(run_id: str, chosen: str | None, wanted: str, *, first: int) -> str:
         behind = conversations(view.lab.find(run_id), json.loads(chosen or "{}"))
         fitting = (
             each
@@ -45,14 +45,9 @@ def build(view: View, tabs: gr.Tabs) -> None:
         paging = {"first": first, "more": len(found) > _PAGE_SIZE, "page_size": _PAGE_SIZE}
         return html("evidence", cards=found[:_PAGE_SIZE], **paging)
 
-    @handler
-    def turn(event: gr.EventData, run_id: str, *values: Any) -> str:
-        return show(run_id, *values, first=max(0, int(event.first)))
-
     view.on_open(offer, [tab, score])
-    view.keep_current(tab, show, [score, outcome], [listed], live=False)
+    view.keep_paged(tab, show, [score, outcome], listed)
     view.on_link(tab, tabs, score, _choice)
-    listed.click(turn, [view.run_id, score, outcome], listed, **QUIET)
 
 
 def _choice(by: Mapping[str, object]) -> str:

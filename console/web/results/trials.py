@@ -7,7 +7,7 @@ from typing import Any
 
 import gradio as gr
 
-from console.web.parts import QUIET, handler, html, panel
+from console.web.parts import html, panel
 from console.web.results.view import View
 from experiments.reports.figures import where
 from experiments.runs.browsing import ERROR, UNSCORED, TrialFilter, find_trials, verdict_word
@@ -50,7 +50,7 @@ def build(view: View, measure: gr.Dropdown, tabs: gr.Tabs) -> None:
         return gr.update(choices=[_ANY, *[*labels, UNSCORED] * is_judge, ERROR], value=_ANY)
 
     def show(
-        run_id: str, name: str, chosen: list[str], label: str, words: str, *, first: int = 0
+        run_id: str, name: str, chosen: list[str], label: str, words: str, *, first: int
     ) -> str:
         run = view.lab.find(run_id)
         wanted = TrialFilter(_by_factor(chosen), name, None if label == _ANY else label, words)
@@ -61,14 +61,9 @@ def build(view: View, measure: gr.Dropdown, tabs: gr.Tabs) -> None:
         paging = {"first": first, "more": more, "page_size": _PAGE_SIZE}
         return html("trials", cards=cards, verdict_word=verdict_word, **paging)
 
-    @handler
-    def turn(event: gr.EventData, run_id: str, *values: Any) -> str:
-        return show(run_id, *values, first=max(0, int(event.first)))
-
     view.on_open(offer_levels, [levels])
     view.keep_current(tab, offer_verdicts, [measure], [verdict], live=False)
-    view.keep_current(tab, show, filters, [listed], live=False)
-    listed.click(turn, [view.run_id, *filters], listed, **QUIET)
+    view.keep_paged(tab, show, filters, listed)
     view.on_link(tab, tabs, levels, lambda linked: [_choice(*pair) for pair in linked.items()])
 
 

@@ -68,6 +68,22 @@ class View:
         tab.select(None, None, self.open_tab, js=f"() => '{title}'")
         return tab
 
+    def keep_paged(
+        self, tab: gr.Tab, show: Callable[..., str], filters: Sequence[Any], listed: gr.HTML
+    ) -> None:
+        """Lists `show(run_id, *filters, first=…)`. Its buttons turn pages, and a filter rewinds."""
+        first = gr.Number(0, precision=0, visible="hidden")
+
+        def from_first(run_id: str, skipped: int, *values: Any) -> str:
+            return show(run_id, *values, first=max(0, skipped or 0))
+
+        def turn(event: gr.EventData) -> int:
+            return int(event.first)
+
+        self.keep_current(tab, from_first, [first, *filters], [listed], live=False)
+        listed.click(turn, None, first, **QUIET)
+        gr.on([each.change for each in filters], None, None, first, js="() => 0")
+
     def on_open(self, show: Callable[[str], Any], outputs: Sequence[Any]) -> None:
         """Calls `show(run_id)` once, when the page has found its run."""
         self.run_id.change(handler(show), self.run_id, outputs, **QUIET)

@@ -50,7 +50,7 @@ def test_a_bar_leads_to_its_replies_and_filters_narrow_them(scripted, page):
     trials.get_by_role("button", name="Next").click()
     expect(trials).to_contain_text("Matches 26 to 30.")
     trials.locator(".trial > summary").first.click()
-    expect(trials.locator(".trial").first.locator("mark")).to_have_text("Yes")
+    expect(trials.locator(".trial").first.locator("mark")).to_have_text("Yes.")
     choose(page, "Verdict", "no")
     expect(trials).to_contain_text("No finished trial matches")
 

@@ -20,7 +20,7 @@ def test_a_study_starts_on_the_real_model_and_its_chart_is_drawn(model_path, pag
     assert is_drawn(page, "rates")
     study = Run.find(list_runs()[0].run_id).record().study
     assert (study.models, study.seed, study.sampling.temperature) == (("smollm2-135m",), 5, 0.5)
-    assert list_runs()[0].run_id in page.url
+    expect(page).to_have_url(f"/results?run={list_runs()[0].run_id}")
 
 
 def test_a_run_goes_on_when_its_tab_closes_and_is_found_again(scripted, page):
