@@ -72,7 +72,8 @@ class View:
         self, tab: gr.Tab, show: Callable[..., str], filters: Sequence[Any], listed: gr.HTML
     ) -> None:
         """Lists `show(run_id, *filters, first=…)`. Its buttons turn pages, and a filter rewinds."""
-        first = gr.Number(0, precision=0, visible="hidden")
+        with tab:
+            first = gr.Number(0, precision=0, visible="hidden")
 
         def from_first(run_id: str, skipped: int, *values: Any) -> str:
             return show(run_id, *values, first=max(0, skipped or 0))
