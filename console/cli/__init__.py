@@ -5,10 +5,11 @@ import sys
 import typer
 
 from console.cli import (
+    calibrate,
+    charts,
     compare,
     config,
     console,
-    dose,
     export,
     judge,
     models,
@@ -40,8 +41,8 @@ for command in (
     judge.judge,
     report.report,
     compare.compare,
-    dose.calibrate,
-    dose.charts,
+    calibrate.calibrate,
+    charts.charts,
     export.export,
     replay.replay,
     serve.serve,

@@ -1,6 +1,6 @@
 """`ethogram config`."""
 
-from console.cli.models import print_columns
+from console.cli.output import print_columns
 
 
 def config() -> None:

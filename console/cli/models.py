@@ -1,11 +1,11 @@
 """`ethogram models`: list, pull and check."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from console.cli.options import ModelsFile
+from console.cli.output import print_columns, say
 from experiments.errors import EthogramError
 
 if TYPE_CHECKING:
@@ -24,10 +24,10 @@ def list_models(models_file: ModelsFile = None) -> None:
     if not isinstance(ollama, EthogramError):
         groups["Ollama"] = ollama
     for place, models in groups.items():
-        _say(f"{place}:")
+        say(f"{place}:")
         print_columns([("", each.ref, each.provider, each.model, each.state) for each in models])
     if isinstance(ollama, EthogramError):
-        _say(f"Ollama: none listed. {ollama}")
+        say(f"Ollama: none listed. {ollama}")
 
 
 @app.command()
@@ -61,13 +61,13 @@ def check(
     named = [resolve(ref, models_file=models_file) for ref in refs or ()]
     models = named or list(config_file.read(config_file.find(models_file)).items())
     if not models:
-        _say("No models.yaml defines a model. Name one, as in: ethogram models check smollm2-360m")
+        say("No models.yaml defines a model. Name one, as in: ethogram models check smollm2-360m")
     failed = False
     for name, entry in models:
         outcome = checking.check(name, entry)
         if isinstance(outcome, EthogramError):
             failed = True
-            _say(f"{name}: FAILED. {outcome}")
+            say(f"{name}: FAILED. {outcome}")
         else:
             _describe(name, outcome)
     if failed:
@@ -76,23 +76,11 @@ def check(
 
 def _describe(name: str, works: "Works") -> None:
     abilities = works.facts.capabilities.model_dump()
-    _say(f"{name}: ok, and said {works.reply.text!r:.80}")
+    say(f"{name}: ok, and said {works.reply.text!r:.80}")
     if works.reply.answered_by:
-        _say(f"  answered as: {works.reply.answered_by}")
+        say(f"  answered as: {works.reply.answered_by}")
     for label, wanted in (("has", True), ("lacks", False)):
         if names := [ability for ability, has in abilities.items() if has is wanted]:
-            _say(f"  {label}: {', '.join(names)}")
+            say(f"  {label}: {', '.join(names)}")
     for note in (*works.facts.warnings, *works.reply.notes):
-        _say(f"  note: {note}")
-
-
-def print_columns(rows: Sequence[Sequence[str]]) -> None:
-    """Aligned, and never wrapped or shortened, so that names and paths can be copied."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        _say("  ".join(map(str.ljust, row, widths)).rstrip())
-
-
-def _say(line: str) -> None:
-    """Much of this comes from servers, so control characters are shown and not obeyed."""
-    typer.echo("".join(char if char.isprintable() else ascii(char)[1:-1] for char in line))
+        say(f"  note: {note}")

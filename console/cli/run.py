@@ -3,8 +3,7 @@
 import json
 import sys
 from contextlib import redirect_stdout
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -12,9 +11,6 @@ from console.cli import options
 from console.cli.options import AsJson, BatchSize, MaxWorkers, ModelsFile, RunId, ShowStats
 from console.cli.watching import watch
 from experiments.errors import EthogramError
-
-if TYPE_CHECKING:
-    from experiments.runs.plan import Plan
 
 _STUDY_HELP = "A study file, a suite, the name of a ready one, or file.py:Class."
 
@@ -65,6 +61,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run a study."""
+    from console.cli.dry_run import show_dry_run
     from experiments.runs import runner
     from experiments.runs.plan import make_plan
     from experiments.studies.loading import load_study
@@ -90,7 +87,7 @@ def run(
         loaded = load_study(source, changes)
     plan = make_plan(loaded, model or (), models_file=models_file, use_ollama=use_ollama)
     if dry_run:
-        _show_plan(plan, as_json)
+        show_dry_run(plan, as_json)
         return
     tuning = runner.tuning(_pace(batch_size, max_workers), exact=exact)
     watch(
@@ -130,33 +127,3 @@ def _read_param(written: str) -> tuple[str, Any]:
     except ValueError:
         return name.strip(), text
     return name.strip(), value if json.dumps(value) == text and value is not None else text
-
-
-def _show_plan(plan: "Plan", as_json: bool) -> None:
-    from experiments.runs.dry_run import previews
-
-    study = plan.study
-    with redirect_stdout(sys.stderr):
-        shown = list(previews(plan))
-    counts = {
-        "cells": len(study.cells()) * len(study.control_cells()) * len(study.models),
-        "items": len(study.items),
-        "repeats": study.repeats,
-        "planned": study.count_trials(study.models),
-    }
-    if as_json:
-        print(json.dumps({"counts": counts, "previews": list(map(asdict, shown))}, indent=2))
-        return
-    for preview in shown:
-        cell = ", ".join(f"{factor}={level}" for factor, level in preview.factors.items())
-        print(f"# {cell}, item={preview.item}")
-        for payload in preview.payloads:
-            print(json.dumps(payload, indent=2, ensure_ascii=False), end="\n\n")
-    if counts["cells"] * counts["items"] * counts["repeats"] == counts["planned"]:
-        size = "cells {cells} × items {items} × repeats {repeats} = {planned} trials."
-    else:
-        size = "{items} items, each in some of {cells} cells, make {planned} trials."
-    print(size.format(**counts))
-    for sentence in study.outline():
-        print(sentence)
-    print("Nothing was called. Other repeats differ only in what their seed decides.")

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 
 from console.cli.options import AsJson
+from console.cli.output import say
 
 
 def runs(as_json: AsJson = False) -> None:
@@ -22,4 +23,4 @@ def runs(as_json: AsJson = False) -> None:
         if run.counts:
             errors = f", {run.counts['error']} errors" if run.counts["error"] else ""
             details.insert(0, f"{run.counts['done']}/{run.counts['planned']} done{errors}")
-        print(f"{run.run_id:{width}}  {run.status:11}  {'  '.join(filter(None, details))}")
+        say(f"{run.run_id:{width}}  {run.status:11}  {'  '.join(filter(None, details))}")

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument
 
 from console.cli.options import ModelsFile
+from console.cli.output import say
 from experiments.errors import EthogramError
 
 
@@ -24,13 +25,13 @@ def validate(
         loaded = load_study(source)
         checked = loaded.study
         trials = checked.count_trials(checked.models or ["the default model"])
-        print(f"{checked.name} is valid: {trials} trials. {checked.description}".strip())
+        say(" ".join(f"{checked.name} is valid: {trials} trials. {checked.description}".split()))
         for sentence in checked.outline():
-            print(f"  {sentence}")
+            say(f"  {sentence}")
         warnings = checked.warnings()
         try:
             make_plan(loaded, models_file=models_file)
         except EthogramError as error:
             warnings.append(f"It needs --model or --models to run here. {error}")
         for warning in warnings:
-            print(f"  Warning: {warning}")
+            say(f"  Warning: {warning}")

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from console.cli.models import print_columns
 from console.cli.options import ModelsFile
+from console.cli.output import print_columns, say
 from experiments.errors import EthogramError
 
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ def remove(name: Name, model: Which = None) -> None:
 
     vector = shelf.find(name, model)
     shelf.remove(vector)
-    print_columns([(f"Removed '{name}' of {vector.model}.",)])
+    say(f"Removed '{name}' of {vector.model}.")
 
 
 def _layers(written: str | None) -> tuple[int, ...] | None:
@@ -140,5 +140,4 @@ def _announce(vector: "Vector", warnings: tuple[str, ...]) -> None:
 
     for warning in warnings:
         typer.echo(f"Warning: {warning}", err=True)
-    kept = f"Kept '{vector.name}' for {vector.model}. It steers layers {spell(vector.layers)}."
-    print_columns([(kept,)])
+    say(f"Kept '{vector.name}' for {vector.model}. It steers layers {spell(vector.layers)}.")

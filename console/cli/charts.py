@@ -1,33 +1,11 @@
-"""`ethogram calibrate` and `ethogram charts`."""
+"""`ethogram charts`."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
-from console.cli.options import AsJson, RunId
 from experiments.errors import EthogramError
-
-
-def calibrate(
-    run_id: RunId,
-    target: Annotated[float, Option(help="The value to reach.")],
-    measure: Annotated[
-        str | None, Option(help="The index, or the first judge, unless given.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Give the dose that reaches a target. The exit status is 1 if none does."""
-    from experiments.control import calibration
-    from experiments.reports.sections import one_line
-    from experiments.runs.result import read_run
-    from experiments.runs.run import Run
-
-    found = calibration.calibrate(read_run(Run.find(run_id)).result, target, measure)
-    sentences = map(one_line, found.sentences())
-    print(found.model_dump_json(indent=2) if as_json else "\n".join(sentences))
-    if not found.reached:
-        raise Exit(1)
 
 
 def charts(
