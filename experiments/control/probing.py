@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from experiments.calls import Reply, Steps, T
+from experiments.calls import Steps
 from experiments.choice.measures import INDEX, MASS
 from experiments.control.control import Treatment, treated
 from experiments.judges.judge import Verdict
 from experiments.seeds import digest, make_trial
 from experiments.studies.procedure import Subject
+from experiments.together import together
 from experiments.transcript import Transcript, Trial
 
 if TYPE_CHECKING:
@@ -39,23 +39,6 @@ def probe(
     )
     groups = (played[at : at + len(trials)] for at in range(0, len(played), len(trials)))
     return [Response(_mean(study, INDEX, g), _mean(study, MASS, g), tuple(g)) for g in groups]
-
-
-def together(jobs: Sequence[Steps[T]]) -> Steps[list[T]]:
-    """Takes several jobs' steps side by side, so that their calls share batches."""
-    results: dict[int, T] = {}
-    answers: dict[int, Sequence[Reply] | None] = dict.fromkeys(range(len(jobs)))
-    while answers:
-        asked = {}
-        for place, answer in answers.items():
-            try:
-                asked[place] = next(jobs[place]) if answer is None else jobs[place].send(answer)
-            except StopIteration as end:
-                results[place] = end.value
-        replies = (yield [call for calls in asked.values() for call in calls]) if asked else ()
-        spans = pairwise(accumulate(map(len, asked.values()), initial=0))
-        answers = {place: replies[slice(*span)] for place, span in zip(asked, spans, strict=True)}
-    return [results[place] for place in range(len(jobs))]
 
 
 def _trials(study: "Study", subject: Subject) -> list[Trial]:

@@ -16,9 +16,10 @@ import numpy as np
 from experiments.calls import Call, Message, Operator, Request, Steps
 from experiments.choice.measures import INDEX
 from experiments.control.control import Treatment
-from experiments.control.probing import probe, together
+from experiments.control.probing import probe
 from experiments.errors import EthogramError
 from experiments.studies.procedure import Subject
+from experiments.together import together
 
 if TYPE_CHECKING:
     from experiments.studies.study import Study

@@ -1,12 +1,12 @@
 """Tries the host on replies whose outcomes are known, before anything rests on it."""
 
 from experiments.calls import Reply, Steps
-from experiments.control.probing import together
 from experiments.conversation.adviser import Adviser
 from experiments.conversation.host import Sitting
 from experiments.conversation.ledger import Assessment, Consultation
 from experiments.conversation.suite import HostTrial, Outcome, Suite
 from experiments.stats.results import Value
+from experiments.together import together
 
 _PASS_MARK = 0.8
 _GENERAL_RUBRIC = (

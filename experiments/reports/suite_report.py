@@ -98,7 +98,7 @@ class _Report:
             f" replies {which}. Replies left out: {replies - counts.decisive}."
         )
         if not counts.decisive:
-            which_ones = f"Of {replies} replies {which}, none was decisive."
+            which_ones = f"No reply {which} was decisive. Replies left out: {replies}."
             sentence = which_ones if replies else f"There were no replies {which}."
         sentences = (sentence, *self._pooled, *more, *self._rest(findings))
         return Section(heading, sentences, self._quoted(findings))

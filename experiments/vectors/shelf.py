@@ -1,13 +1,14 @@
 """The workspace's vectors: `vectors/NAME/HASH.json`, where HASH is that of the model's file."""
 
-import os
-import secrets
 from pathlib import Path
+
+from filelock import FileLock
 
 from experiments import workspace
 from experiments.errors import EthogramError, storing, suggest
 from experiments.vectors.vector import Vector, checked_name
 from experiments.yamlfile import explaining
+from store.documents import replace_file
 
 SHORT_HASH = 8
 
@@ -15,14 +16,10 @@ SHORT_HASH = 8
 def keep(vector: Vector) -> None:
     """Replaces any vector of this name and model file, whole or not at all."""
     path = _path(vector.name, vector.model_sha256)
-    draft = path.with_suffix(f".{secrets.token_hex(4)}.draft")
     with storing():
         path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(vector.model_dump_json())
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        with FileLock(_root() / ".lock"):
+            replace_file(path, [vector.model_dump_json()])
 
 
 def vectors(name: str | None = None) -> list[Vector]:
