@@ -1,6 +1,7 @@
 """How large an input may be. Each limit is far above real use; docs/limits.md lists them all.
 
-A gRPC message's limits are in `protos.channel`, where the sidecar can see them too.
+Those that the sidecar shares are in `protos`: `channel` has a gRPC message's, and
+`templating.sandbox` a template's.
 """
 
 from experiments.errors import EthogramError
@@ -11,10 +12,10 @@ YAML_BYTES = 8 * _MIB
 YAML_DEPTH = 64
 ALIAS_CHARACTERS = 1_000_000
 """What aliases may add to a file."""
+CELLS = 1_000_000
 TRIALS = 20_000_000
-TEMPLATE_CHARACTERS = 10_000_000
-TEMPLATE_STEPS = 1_000_000
 PATTERN_SECONDS = 1.0
+PATTERN_BYTES = 512 * _MIB
 UPLOAD_BYTES = _GIB
 DATA_FILE_BYTES = 256 * _MIB
 """Of a file of items or labels, and of what a spreadsheet unpacks to."""

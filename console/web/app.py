@@ -12,12 +12,12 @@ from gradio.components import Navbar
 from console.web import downloads, theme
 from console.web.guard import SelfContained
 from console.web.lab import Lab
+from experiments import limits
 
 Page = Callable[[gr.Blocks], None]
 """Lays a page out inside the app that it is given, whose `load` event it may use."""
 
 _AT_ONCE = 8
-_MOST_UPLOADED = "50mb"
 
 
 def assemble(
@@ -48,7 +48,7 @@ def assemble(
         favicon_path=str(theme.ICON),
         footer_links=[],
         auth=login,
-        max_file_size=_MOST_UPLOADED,
+        max_file_size=limits.UPLOAD_BYTES,
         run_history=False,
         enable_monitoring=False,
         show_error=False,

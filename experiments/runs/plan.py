@@ -12,7 +12,9 @@ from experiments.models.refs import known, resolve
 from experiments.providers.custom import ObjectEntry
 from experiments.providers.provider import ModelEntry
 from experiments.studies.loading import LoadedStudy
+from experiments.studies.size import check_size
 from experiments.studies.study import Study
+from experiments.yamlfile import explaining
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ def make_plan(
             )
         window = study.context_window or entry.context_window
         subjects[name] = entry.model_copy(update={"context_window": window})
+    with explaining():
+        check_size(study, len(subjects))
     study = study.cast(tuple(subjects), configured)
     refs = study.other_models()
     others = {ref: resolve(ref, models_file=models_file, folder=folder)[1] for ref in refs}

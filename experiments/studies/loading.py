@@ -11,6 +11,7 @@ from experiments.conversation.files import file_at, is_suite, read_entry, read_s
 from experiments.errors import EthogramError, suggest
 from experiments.studies.kinds import study_from
 from experiments.studies.rehearsal import check
+from experiments.studies.size import check_size
 from experiments.studies.study import Study
 from experiments.yamlfile import YamlFile, explaining
 
@@ -43,7 +44,9 @@ def load_study(
         study = study_from(data, {"folder": folder})
     study = change(study, changes or {})
     with locating():
+        check_size(study)
         study = change(study, study.additions())
+        check_size(study)
         check(study)
     return LoadedStudy(study, folder)
 
