@@ -59,12 +59,12 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(script, props=None):
+def serving(script, props=None, port=0):
     """`script` maps what was seen to JSON, to an `Http`, or to None, which hangs up.
 
     `props` is what a llama-server says of itself.
     """
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", port), _Handler) as server:
         server.script, server.seen, server.props = script, [], props or Http(404)
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
