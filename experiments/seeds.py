@@ -7,6 +7,7 @@ on a trial's position, on how many repeats were asked for, or on what ran before
 import hashlib
 import json
 from collections.abc import Mapping
+from functools import lru_cache
 
 from experiments.transcript import Trial
 
@@ -25,10 +26,18 @@ def _seed(hashed: bytes) -> int:
 
 
 def make_trial(study_seed: int, factors: Mapping[str, str], item: str, repeat: int) -> Trial:
-    hashed = digest({"seed": study_seed, "factors": factors, "item": item, "repeat": repeat})
+    text = f'{_opening(tuple(factors.items()), item)},"repeat":{repeat},"seed":{study_seed}}}'
+    hashed = hashlib.sha256(text.encode()).digest()
     return Trial(hashed[:8].hex(), _seed(hashed), dict(factors), item, repeat)
+
+
+@lru_cache(maxsize=1024)
+def _opening(factors: tuple[tuple[str, str], ...], item: str) -> str:
+    """The keys that sort before `repeat`, which a cell's repeats share."""
+    return _canonical({"factors": dict(factors), "item": item})[:-1]
 
 
 def derive_seed(trial: Trial, *purpose: str | int) -> int:
     """A 31-bit seed of its own for a later turn, a judge or a change of wording."""
-    return _seed(digest([trial.id, *purpose]))
+    text = ",".join(map(_canonical, (trial.id, *purpose)))  # the encoder is slow to start a list
+    return _seed(hashlib.sha256(f"[{text}]".encode()).digest())

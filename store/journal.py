@@ -14,12 +14,13 @@ from pathlib import Path
 from typing import Any
 
 from store.errors import StoreError
+from store.offsets import Offsets
 
 Document = Mapping[str, Any]
 
 _LINE = re.compile(rb'\{"crc":"([0-9a-f]{8})",("key":"([^"\\]+)","doc":.*)\n')
 _SYNC_SECONDS = 1.0
-_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
 
 class Journal(Mapping[str, Document]):
@@ -27,16 +28,19 @@ class Journal(Mapping[str, Document]):
 
     def __init__(self, path: Path, *, writable: bool = False) -> None:
         self._path = path
-        self._offsets: dict[str, int] = {}
+        self._offsets = Offsets()
         self._end = 0
         self._synced = time.monotonic()
-        self._index()
+        for key, length in self._lines():
+            self._offsets.put(key, self._end)
+            self._end += length
         self._reader = path.open("rb")
         self._writer = path.open("ab") if writable else None
         if self._writer:
             self._writer.truncate(self._end)
 
-    def _index(self) -> None:
+    def _lines(self) -> Iterator[tuple[str, int]]:
+        """The key and the length of each whole line."""
         with self._path.open("rb") as lines:
             for number, line in enumerate(lines, start=1):
                 if not line.endswith(b"\n"):
@@ -47,19 +51,22 @@ class Journal(Mapping[str, Document]):
                         f"{self._path}, line {number}: this record is damaged. Restore the file"
                         " from a backup, or delete that line and resume the run."
                     )
-                self._offsets[match[3].decode()] = self._end
-                self._end += len(line)
+                yield match[3].decode(), len(line)
 
     def append(self, key: str, document: Document) -> None:
         """Supersedes any earlier document under the key. Others see it after `flush`."""
+        self.append_text(key, encode(document))
+
+    def append_text(self, key: str, text: str) -> None:
+        """The same, for a document that is already as `encode` gives it."""
         if self._writer is None:
             raise StoreError(f"{self._path} is open for reading only.")
-        body = f'"key":{_encode(key)},"doc":{_encode(document)}}}'.encode()
-        line = b'{"crc":"%08x",%b\n' % (zlib.crc32(body), body)
-        if not _LINE.match(line):
+        if not key or "\\" in encode(key):
             raise ValueError(f"{key!r} needs escaping in JSON, so it cannot be a key")
+        body = f'"key":"{key}","doc":{text}}}'.encode()
+        line = b'{"crc":"%08x",%b\n' % (zlib.crc32(body), body)
         self._writer.write(line)
-        self._offsets[key] = self._end
+        self._offsets.put(key, self._end)
         self._end += len(line)
 
     def flush(self) -> None:
@@ -77,18 +84,34 @@ class Journal(Mapping[str, Document]):
                 self._writer.flush()
                 os.fsync(self._writer.fileno())
 
-    def __getitem__(self, key: str) -> Document:
-        self._reader.seek(self._offsets[key])
+    def text(self, key: str) -> str | None:
+        """The document as JSON, if there is one."""
+        if (offset := self._offsets.get(key)) is None:
+            return None
         if self._writer:
             self._writer.flush()
-        document: Document = json.loads(self._reader.readline())["doc"]
+        self._reader.seek(offset)
+        return self._reader.readline().partition(b'","doc":')[2][: -len("}\n")].decode()
+
+    def __getitem__(self, key: str) -> Document:
+        if (text := self.text(key)) is None:
+            raise KeyError(key)
+        document: Document = json.loads(text)
         return document
 
     def __contains__(self, key: object) -> bool:
-        return key in self._offsets
+        return isinstance(key, str) and self._offsets.get(key) is not None
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._offsets)
+        """In the order of their newest lines."""
+        if self._writer:
+            self._writer.flush()
+        offset = 0
+        for key, length in self._lines():
+            if self._offsets.get(key) == offset:
+                yield key
+            if (offset := offset + length) >= self._end:
+                return
 
     def __len__(self) -> int:
         return len(self._offsets)

@@ -52,8 +52,14 @@ class JournalTable(Table):
         """Inserts a document, or replaces the one under that key."""
         self._journal.append(key, document)
 
+    def put_text(self, key: str, text: str) -> None:
+        self._journal.append_text(key, text)
+
     def find(self, key: str) -> Document | None:
         return self._journal.get(key)
+
+    def find_text(self, key: str) -> str | None:
+        return self._journal.text(key)
 
     def flush(self) -> None:
         self._journal.flush()

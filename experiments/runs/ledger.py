@@ -7,10 +7,11 @@ from urllib.parse import quote
 
 from tinydb import Query
 
-from experiments.runs.record import JUDGEMENT, OUTCOME, Judgement, Outcome, RunRecord
+from experiments.runs.record import Judgement, Outcome, RunRecord
+from experiments.runs.spelling import Reader, Writer
 from experiments.transcript import Trial
 from store.journal import Document
-from store.tables import JournalDB, JournalTable
+from store.tables import JournalDB
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,21 +30,22 @@ class Ledger:
         self._record = record
         self._trials = tables["trials"]
         self._verdicts = tables["verdicts"]
+        self._reader, self._writer = Reader(self._shown), Writer()
         self._judge_ids = {
             name: f"{quote(name)}.{record.judge_revisions.get(name, 0)}"
             for name in record.study.judges
         }
 
     def outcome(self, trial_id: str) -> Outcome | None:
-        document = self._find(self._trials, trial_id)
-        return None if document is None else OUTCOME.validate_python(document)
+        text = self._trials.find_text(trial_id)
+        return self._reader.outcome(text) if text else None
 
     def judgements(self, outcome: Outcome) -> dict[str, Judgement]:
         found = {}
         for name, judge_id in self._judge_ids.items():
-            document = self._find(self._verdicts, f"{outcome.trial.id}.{judge_id}")
-            if document and document["of"] == outcome.finished:
-                found[name] = JUDGEMENT.validate_python(document)
+            text = self._verdicts.find_text(f"{outcome.trial.id}.{judge_id}")
+            if text and (judgement := self._reader.judgement(text, outcome.finished)):
+                found[name] = judgement
         return found
 
     def entries(self) -> Iterator[Entry]:
@@ -51,7 +53,8 @@ class Ledger:
         study = self._record.study
         planned = (trial for model in self._record.subjects for trial in study.trials(model))
         for number, trial in enumerate(planned):
-            if outcome := self.outcome(trial.id):
+            if text := self._trials.find_text(trial.id):
+                outcome = self._reader.outcome(text, trial)
                 yield Entry(number, outcome, self.judgements(outcome))
 
     def count_statuses(self) -> Counter[str]:
@@ -59,15 +62,15 @@ class Ledger:
         return Counter(done=len(self._trials) - errors, error=errors)
 
     def put_outcome(self, outcome: Outcome) -> None:
-        self._trials.put(outcome.trial.id, OUTCOME.dump_python(outcome, exclude_defaults=True))
+        self._trials.put_text(outcome.trial.id, self._writer.outcome(outcome))
 
     def put_judgement(self, trial: Trial, judge: str, judgement: Judgement) -> None:
-        document = JUDGEMENT.dump_python(judgement, exclude_defaults=True)
-        self._verdicts.put(f"{trial.id}.{self._judge_ids[judge]}", document)
+        text = self._writer.judgement(judgement)
+        self._verdicts.put_text(f"{trial.id}.{self._judge_ids[judge]}", text)
 
     def flush(self) -> None:
         self._trials.flush()
         self._verdicts.flush()
 
-    def _find(self, table: JournalTable, key: str) -> Document | None:
-        return table.find(key)
+    def _shown(self, document: Document) -> Document:
+        return document

@@ -22,7 +22,7 @@ from experiments.runs.scrubbing import Scrubber, public_error
 from store.errors import StoreError
 from store.folder import RunFolder
 from store.journal import Document
-from store.tables import JournalDB, JournalTable
+from store.tables import JournalDB
 
 _NO_VERDICT = Verdict.unscored("The owner's function gave no verdict.")
 
@@ -147,6 +147,6 @@ class _ScrubbedLedger(Ledger):
                 found[name] = replace(found[name], verdict=_NO_VERDICT)
         return found
 
-    def _find(self, table: JournalTable, key: str) -> Document | None:
-        document: Document | None = self._scrubber.document(table.find(key))
-        return document
+    def _shown(self, document: Document) -> Document:
+        scrubbed: Document = self._scrubber.document(document)
+        return scrubbed
