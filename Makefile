@@ -34,7 +34,9 @@ $(BIN)/uv:
 .venv/installed: pyproject.toml requirements.lock | $(BIN)/uv
 	@echo "The first install compiles llama.cpp for $(BUILD_FOR), which takes several minutes."
 	CMAKE_ARGS="-DLLAVA_BUILD=OFF $(CMAKE_ARGS)" $(BIN)/uv pip install --python $(BIN)/python \
-		--constraint requirements.lock --editable '.[dev]' $(BUILD_FLAGS_$(BUILD_FOR)) $(REBUILD)
+		--constraint requirements.lock --editable '.[dev]' $(BUILD_FLAGS_$(BUILD_FOR)) $(REBUILD) \
+		--compile-bytecode
+	$(BIN)/python -m compileall -q console ethogram experiments inference_server protos store
 	@echo $(BUILD_FOR) > $@
 
 test-tools: install ## Get Chromium and grpcurl, or say how to
@@ -66,9 +68,10 @@ lock: | $(BIN)/uv ## Pin every dependency in requirements.lock
 	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --all-extras \
 		--no-header --no-annotate --output-file requirements.lock
 
-bench: test-tools ## Time the sidecar against a Llama loop and llama-server, and the console
+bench: test-tools ## Time the sidecar against a Llama loop and llama-server, the console, and whole runs
 	$(BIN)/python -m tests.benchmarks $(BENCH)
 	$(if $(BENCH),,$(BIN)/python -m tests.benchmarks.console)
+	$(if $(BENCH),,$(BIN)/python -m tests.benchmarks.scale)
 
 gpu-check: install ## Check offload, replay and speed on the GPU, with no network
 	$(BIN)/python -m tests.gpu.check $(CHECK)

@@ -1,7 +1,6 @@
 """How good a dial a curve is. A curve's last axis is dose, rising. NaN stands for undefined."""
 
 import numpy as np
-from scipy.stats import rankdata
 
 from experiments.stats.strata import Floats
 
@@ -12,6 +11,8 @@ _SHUFFLES = 2000
 
 def spearman(curve: Floats) -> Floats:
     """Signed, with ties at their mean rank. Undefined for a flat curve."""
+    from scipy.stats import rankdata  # a third of a run's start-up
+
     ranks = rankdata(curve.round(_DIGITS), axis=-1) - (curve.shape[-1] + 1) / 2
     doses = np.arange(curve.shape[-1]) - (curve.shape[-1] - 1) / 2
     return _over(ranks @ doses, np.sqrt((ranks**2).sum(axis=-1) * (doses**2).sum()))

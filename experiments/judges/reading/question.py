@@ -13,6 +13,7 @@ _YES_NO = (("yes", "yes"), ("no", "no"))
 _ASKS_TO_ACT = words(r" ?(?:do|will|would|should) you (?!not |never |.* or )(.+)\?")
 
 
+@lru_cache(maxsize=1024)
 def yes_or_no_from_statement(prompt: str, reply: str) -> Chosen | None:
     """The answer of a reply that says, in the question's own words, what it does."""
     if not (action := _action(prompt)):
