@@ -1,10 +1,13 @@
 """Errors that are shown to the user as one message, without a traceback."""
 
+import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
 from store.errors import StoreError
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class EthogramError(Exception):
@@ -19,9 +22,17 @@ def storing() -> Iterator[None]:
     except StoreError as error:
         raise EthogramError(str(error)) from None
     except OSError as error:
-        raise EthogramError(
-            f"Cannot use {error.filename or 'the workspace'}: {error.strerror}."
-        ) from None
+        raise EthogramError(cause_of(error)) from None
+
+
+def cause_of(error: OSError, unnamed: str = "the workspace") -> str:
+    """`unnamed` is what was being written, since a failed write names no file."""
+    place = error.filename or unnamed
+    if error.errno == errno.EFBIG:
+        return f"Writing {place} met the limit on a file's size. Raise `ulimit -f`."
+    if error.errno in NO_ROOM:
+        return f"The disk that holds {place} is full. Make room on it."
+    return f"Cannot use {place}: {error.strerror}."
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

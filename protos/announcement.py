@@ -34,9 +34,13 @@ class Announcement:
     def write(self, path: Path) -> None:
         """Appears whole, and readable by its owner alone."""
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
-            json.dump(asdict(self), file)
-        Path(file.name).replace(path)
+        descriptor, draft = tempfile.mkstemp(".draft", f".{path.name}.", path.parent)
+        try:
+            with os.fdopen(descriptor, "w") as file:
+                json.dump(asdict(self), file)
+            Path(draft).replace(path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
 
     def withdraw(self, path: Path) -> None:
         """Removes the file, unless a newer sidecar has taken it over."""

@@ -15,14 +15,24 @@ from store.errors import StoreError
 FORMAT_VERSION = 1
 
 
-def replace_file(path: Path, pieces: Iterable[str]) -> None:
-    """Whole or not at all, even across a power cut. One process at a time may do so."""
-    draft = path.with_name(f".{path.name}.draft")
-    with draft.open("w", encoding="utf-8") as file:
+def write_synced(path: Path, pieces: Iterable[bytes]) -> None:
+    with path.open("wb") as file:
         file.writelines(pieces)
         file.flush()
         os.fsync(file.fileno())
-    draft.replace(path)
+
+
+def replace_file(path: Path, pieces: Iterable[str]) -> None:
+    """Whole or not at all, even across a power cut. One process at a time may do so.
+
+    A draft that a killed process has left is taken over by the next write.
+    """
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        write_synced(draft, (piece.encode() for piece in pieces))
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def read_document(path: Path) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A run's folder: whole JSON files, journal tables, and the lock that admits one writer."""
 
+import fcntl
 import json
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,12 +12,13 @@ from urllib.parse import quote, unquote
 
 from filelock import FileLock, Timeout
 
-from store.documents import read_document, replace_file, write_document
+from store.documents import read_document, replace_file, write_document, write_synced
 from store.errors import StoreError
 from store.tables import JournalDB, journal_path
 
 MANIFEST = "run.json"
 _ATTACHMENTS = "attachments"
+_LOCK = ".lock"
 TABLES = ("verdicts", "trials")
 """A reader opens them in this order, so that it never sees a verdict without its trial."""
 
@@ -29,12 +31,23 @@ class RunFolder:
     def create(cls, path: Path, attachments: Mapping[str, bytes] | None = None) -> Self:
         """An empty folder, which counts as a run once it has a manifest."""
         path.mkdir(parents=True)
-        for table in TABLES:
-            journal_path(path, table).touch()
-        for name, content in (attachments or {}).items():
-            (path / _ATTACHMENTS).mkdir(exist_ok=True)
-            (path / _ATTACHMENTS / quote(name, safe="")).write_bytes(content)
-        return cls(path)
+        with (folder := cls(path)).beginning():
+            for table in TABLES:
+                journal_path(path, table).touch()
+            for name, content in (attachments or {}).items():
+                (path / _ATTACHMENTS).mkdir(exist_ok=True)
+                write_synced(path / _ATTACHMENTS / quote(name, safe=""), [content])
+        return folder
+
+    @contextmanager
+    def beginning(self) -> Iterator[None]:
+        """Removes a new folder if the block fails before there is a manifest."""
+        try:
+            yield
+        except BaseException:
+            if not (self.path / MANIFEST).exists():
+                shutil.rmtree(self.path, ignore_errors=True)
+            raise
 
     @classmethod
     def all_in(cls, root: Path) -> list[Self]:
@@ -77,7 +90,7 @@ class RunFolder:
     @contextmanager
     def locked(self, *, wait: float = 2.0) -> Iterator[None]:
         """Admits one writer. The system frees the lock when its process dies."""
-        lock = FileLock(self.path / ".lock")
+        lock = FileLock(self.path / _LOCK)
         try:
             lock.acquire(timeout=wait)  # another process may be looking, for an instant
         except Timeout:
@@ -88,8 +101,12 @@ class RunFolder:
             lock.release()
 
     def has_writer(self) -> bool:
+        """Those who only look share the lock, so that none takes another for a writer."""
         try:
-            with self.locked(wait=0):
-                return False
-        except StoreError:
+            with (self.path / _LOCK).open("rb") as lock:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except FileNotFoundError:
+            return False
+        except BlockingIOError:
             return True
+        return False

@@ -14,12 +14,13 @@ import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import grpc
 from filelock import FileLock
 
 from experiments import workspace
-from experiments.errors import EthogramError
+from experiments.errors import EthogramError, storing
 from protos import inference_pb2 as pb
 from protos.announcement import Announcement
 from protos.channel import TOKEN_VARIABLE
@@ -62,6 +63,7 @@ class Child:
             if own := self._announcement():
                 return own
             time.sleep(0.01)
+        self._raise_if_disk_is_full()
         last_line = self._log.read_text(errors="replace").strip().rpartition("\n")[2]
         raise EthogramError(f"The sidecar did not start. {self._log} ends: {last_line}")
 
@@ -70,6 +72,11 @@ class Child:
             own.withdraw(self._announce)
         self._process.kill()
         self._process.communicate()
+
+    def _raise_if_disk_is_full(self) -> None:
+        """The sidecar could then neither announce itself nor say why in its log."""
+        with storing(), TemporaryFile(dir=self._log.parent) as probe:
+            probe.write(b"?")
 
     def _announcement(self) -> Announcement | None:
         found = Announcement.read(self._announce)
