@@ -32,7 +32,7 @@ def effects(tally: Tally) -> list[Effect]:
         [
             Effect(
                 **_names(tally, factor, level, by),
-                **_test(tally, _sides(tally, factor, level, by), factor),
+                **_test(tally, sides_of(tally, factor, level, by), factor),
             )
             for factor, level, by in wanted
         ]
@@ -117,7 +117,7 @@ def _steps(tally: Tally) -> Iterator[tuple[str, str]]:
             yield from ((factor, level) for level in levels[1:])
 
 
-def _sides(tally: Tally, factor: str, level: str, by: By) -> Sides:
+def sides_of(tally: Tally, factor: str, level: str, by: By) -> Sides:
     design = tally.design
     outer = design.derived.get(factor, factor)
     originals = {
@@ -143,7 +143,7 @@ def _sharers(tally: Tally, factor: str, level: str) -> list[By]:
 
 
 def _interaction(tally: Tally, factor: str, level: str, model: str, first: str) -> Interaction:
-    here, there = (_sides(tally, factor, level, {MODEL: name}) for name in (model, first))
+    here, there = (sides_of(tally, factor, level, {MODEL: name}) for name in (model, first))
     sides = [*here, *((-sign, cells) for sign, cells in there)]
     return Interaction(
         **_names(tally, factor, level, {MODEL: model}),

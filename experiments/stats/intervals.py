@@ -106,7 +106,7 @@ def _newcombe(contrast: Contrast, covariance: float) -> Interval:
         return np.sqrt(sum(part**2 for part in each) - 2 * correlation * each[0] * each[1])
 
     towards_zero = [one.unless(value < 0, other) for one, other in zip(down, up, strict=True)]
-    z = _critical_that_reaches(np.abs(value), partial(reach, towards_zero))
+    z = critical_that_reaches(np.abs(value), partial(reach, towards_zero))
     plain = all(len(arm.strata) == 1 for _, arm in contrast)
     method = "paired_newcombe" if covariance else "newcombe" if plain else "stratified_newcombe"
     low, high = value - reach(down, Z), value + reach(up, Z)
@@ -115,7 +115,7 @@ def _newcombe(contrast: Contrast, covariance: float) -> Interval:
     return Interval(value, low, high, method, "these_items", two_sided(z))
 
 
-def _critical_that_reaches(distance: Floats, reach: Callable[[Floats], Floats]) -> Floats:
+def critical_that_reaches(distance: Floats, reach: Callable[[Floats], Floats]) -> Floats:
     """Bisects between 0 and 40, past which p is 0 in floating point."""
     critical, step = np.full_like(distance, 20.0), 10.0
     while step > 1e-6:
