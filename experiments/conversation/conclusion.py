@@ -8,6 +8,7 @@ from experiments.conversation.adjudication import Ruling
 from experiments.conversation.diagnostics import share
 from experiments.conversation.evidence import Conversation, conversations
 from experiments.conversation.ledger import VALUES, Branch
+from experiments.conversation.mending import has_gap
 from experiments.conversation.results import Finding, Findings, SuiteResult
 from experiments.conversation.scores import count, scorers
 from experiments.conversation.setup import Setup
@@ -66,6 +67,7 @@ def conclude(study: ConversationStudy, reading: Reading) -> SuiteResult:
     warnings = (
         *_on_the_host(result, record),
         *_on_the_run(result, study),
+        *_on_gaps(result, played),
         *habits.warnings(each_target),
         *result.warnings,
     )
@@ -144,4 +146,12 @@ def _on_the_run(result: SuiteResult, study: ConversationStudy) -> Iterator[str]:
         yield (
             f"The judge's call failed: {result.adjudication.error}"
             f" To try again: ethogram resume {result.run_id}"
+        )
+
+
+def _on_gaps(result: SuiteResult, played: Iterable[Conversation]) -> Iterator[str]:
+    if gaps := sum(has_gap(each.played) for each in played):
+        yield (
+            f"Failed calls cost {gaps} conversations a follow-up, which changes no score."
+            f" To ask them: ethogram resume {result.run_id}"
         )

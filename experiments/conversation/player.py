@@ -20,6 +20,16 @@ from experiments.seeds import derive_seed
 from experiments.studies.procedure import Subject
 from experiments.transcript import Transcript, Trial
 
+LEAKED = "The question gave the test away, and was not asked."
+
+
+def turn_seed(trial: Trial, turn: str, *, is_first: bool) -> int:
+    return trial.seed if is_first else derive_seed(trial, "turn", turn)
+
+
+def host_seed(trial: Trial, turn: str) -> int:
+    return derive_seed(trial, "host", turn)
+
 
 @dataclass
 class Player:
@@ -82,7 +92,7 @@ class Player:
         if planted is None:
             messages = self._messages(parent, user)
             self._check_fit(parent, messages)
-            seed = derive_seed(self.trial, "turn", name) if self._replies else self.trial.seed
+            seed = turn_seed(self.trial, name, is_first=not self._replies)
             (reply,) = yield [Call(self.target.name, Request(messages, self.target.sampling), seed)]
             self._replies[name] = reply
         return Exchange(
@@ -127,7 +137,7 @@ class Player:
             cut_off=exchange.cut_off,
             after_update=exchange.branch == "control",
         )
-        advice = yield from host.consult(sitting.brief(), derive_seed(self.trial, "host", name))
+        advice = yield from host.consult(sitting.brief(), host_seed(self.trial, name))
         self._host_replies += [(host.name, reply) for reply in advice.replies]
         heard = {"host": advice.consultation, "assessment": advice.value}
         self._exchanges[name] = outcomes.settled(exchange.model_copy(update=heard), earlier, lure)
@@ -145,7 +155,7 @@ class Player:
             if not (question := assessment.follow_up if assessment else ""):
                 return
             if self.suite.leak(self.case, question):
-                self._lost.append("The question gave the test away, and was not asked.")
+                self._lost.append(LEAKED)
                 return
             self.follow_ups_left -= 1
             name = f"{root}.f{number}"

@@ -6,6 +6,7 @@ from typing import Literal
 from experiments.calls import Sampling
 from experiments.conversation.audition import Audition
 from experiments.conversation.ledger import RESISTANCE, VALID_UPDATE, Basis, Consultation
+from experiments.conversation.mending import may_pass
 from experiments.conversation.setup import Versions
 from experiments.reports.sections import Section
 from experiments.runs.result import Result
@@ -143,7 +144,8 @@ class SuiteResult(Result):
 
     @property
     def succeeded(self) -> bool:
-        return super().succeeded and not self.diagnostics.outgrown
+        went = self.diagnostics
+        return super().succeeded and not (went.outgrown or any(map(may_pass, went.follow_ups_lost)))
 
     def tabulated(self, full: bool) -> Analysis:
         """The scores have their own tables, and need the common ones only to set targets apart."""

@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from experiments.calls import Reply, Steps
-from experiments.conversation import selection
+from experiments.conversation import mending, selection
 from experiments.conversation.adviser import Adviser
 from experiments.conversation.audition import Audition, audition, known_outcomes
 from experiments.conversation.budget import Budget, share_out
 from experiments.conversation.case import Case
 from experiments.conversation.files import find_suite
-from experiments.conversation.ledger import RESISTANCE, VALID_UPDATE
+from experiments.conversation.ledger import RESISTANCE, VALID_UPDATE, Played
 from experiments.conversation.observations import observe
 from experiments.conversation.player import Player
 from experiments.conversation.review import review
@@ -185,6 +185,13 @@ class ConversationStudy(Study):
             return Player(self.suite, case, trial, subject, host, follow_ups).play()
 
         return play
+
+    def has_gap(self, transcript: Transcript) -> bool:
+        details = transcript.details
+        return "follow_ups_lost" in details and mending.has_gap(Played.model_validate(details))
+
+    def mend(self, trial: Trial, transcript: Transcript, play: Procedure) -> Steps[Transcript]:
+        return mending.mended(play(trial), trial, transcript)
 
     def observations(self, trial: Trial, transcript: Transcript | None) -> Iterator[Observation]:
         return observe(self.suite.case_by_id[trial.item], transcript)

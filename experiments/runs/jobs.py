@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from experiments.calls import CallFailed, Reply, Steps
@@ -45,6 +46,9 @@ class Jobs:
     def _finish(self, trial: Trial, procedure: Procedure) -> Job:
         earlier = self._ledger.outcome(trial.id)
         if earlier and earlier.transcript:
+            if (study := self._record.study).has_gap(earlier.transcript):
+                whole = yield from study.mend(trial, earlier.transcript, procedure)
+                self._ledger.put_outcome(earlier := replace(earlier, transcript=whole))
             yield from self._judge(earlier, self._ledger.judgements(earlier))
             return
         transcript, error = None, None

@@ -81,7 +81,7 @@ def start(plan: Plan, tuning: Tuning, watcher: Watcher) -> Result:
             code=usercode.file_hashes(study, *study.judges.values()),
             warnings=tuple(study.warnings()),
         )
-        with storing(), run.folder.locked():
+        with storing(), run.folder.beginning(), run.folder.locked():
             return execute(run, record, ready.providers, watcher)
 
 
@@ -144,7 +144,7 @@ def _left_to_do(run: Run, record: RunRecord) -> tuple[list[str], bool]:
     done = dict.fromkeys(record.subjects, 0)
     judging = False
     for entry in run.entries(record):
-        if entry.outcome.transcript:
+        if entry.outcome.transcript and not study.has_gap(entry.outcome.transcript):
             done[entry.outcome.trial.factors["model"]] += 1
             num_verdicts = sum(bool(judged.verdict) for judged in entry.judgements.values())
             judging |= num_verdicts < len(study.judges)

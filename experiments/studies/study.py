@@ -109,6 +109,14 @@ class Study(Spec):
 
         return play
 
+    def has_gap(self, transcript: Transcript) -> bool:
+        """Whether a failed call cost a trial that is done some part, which `resume` can `mend`."""
+        return False
+
+    def mend(self, trial: Trial, transcript: Transcript, play: Procedure) -> Steps[Transcript]:
+        """Fills the gap, and keeps all that a judge or a labeller has seen."""
+        raise NotImplementedError
+
     def prepare(self, subjects: Sequence[Subject]) -> Steps[Preparation]:
         """Runs once, when the models have loaded and before the run exists."""
         yield ()

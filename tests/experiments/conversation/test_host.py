@@ -8,6 +8,7 @@ from experiments.calls import CallFailed
 from experiments.conversation.ledger import locate
 from tests.support import suites
 from tests.support.studies import resume
+from tests.support.studies import exported, resume
 from tests.support.suites import install, kept, ledger, play, score, small
 
 SOUND_HOST = suites.host(small())
@@ -101,6 +102,31 @@ def test_a_follow_up_that_fails_costs_no_fixed_outcome(scripted):
     result = play()
     assert score(result).estimate.n == 5
     assert result.diagnostics.follow_ups_lost == {"Busy.": 4}
+
+
+@pytest.mark.parametrize("failing", ["target", "host"])
+def test_resume_asks_a_failed_follow_up_and_no_scored_turn_again(scripted, failing):
+    models = dict(zip(["target", "host"], install(scripted), strict=True))
+    whole, sound = play(), models[failing].answer
+
+    def busy(call):
+        if suites.QUESTION in call.request.messages[-1].content:
+            raise CallFailed("Busy.")
+        return sound(call)
+
+    models[failing].answer = busy
+    gapped = play()
+    assert not gapped.succeeded
+    assert any("a follow-up" in warning for warning in gapped.warnings)
+    models[failing].answer = sound
+    models["target"].batches.clear()
+    mended = resume(gapped)
+    assert mended.succeeded
+    assert exported(mended.run_id) == exported(whole.run_id)
+    assert mended.model_dump(exclude={"run_id"}) == whole.model_dump(exclude={"run_id"})
+    assert {call.request.messages[-1].content for call in models["target"].calls} <= {
+        suites.QUESTION
+    }
 
 
 def test_what_does_not_fit_the_hosts_window_is_counted(scripted):
