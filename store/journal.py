@@ -47,6 +47,8 @@ class Journal(Mapping[str, Document]):
                     break  # torn, or still being written
                 match = _LINE.fullmatch(line)
                 if not match or int(match[1], 16) != zlib.crc32(match[2]):
+                    if os.pread(lines.fileno(), len(line), lines.tell() - len(line)) != line:
+                        break  # it was torn, and a writer has replaced it as we read
                     raise StoreError(
                         f"{self._path}, line {number}: this record is damaged. Restore the file"
                         " from a backup, or delete that line and resume the run."

@@ -1,4 +1,6 @@
+import errno
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from tinydb import Query
@@ -45,3 +47,21 @@ def test_a_failed_write_leaves_the_old_manifest(folder):
     with pytest.raises(TypeError):
         folder.write_manifest({"status": object()})
     assert folder.read_manifest() == {"status": "running"}
+
+
+def test_a_write_that_fails_half_way_leaves_no_draft(folder):
+    def pieces():
+        yield "half"
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = sorted(folder.path.iterdir())
+    with pytest.raises(OSError, match="No space"):
+        folder.write_text("report.md", pieces())
+    assert sorted(folder.path.iterdir()) == before
+
+
+def test_two_who_look_at_once_do_not_take_each_other_for_a_writer(folder):
+    with folder.locked():
+        pass
+    with ThreadPoolExecutor(4) as lookers:
+        assert not any(lookers.map(lambda _: folder.has_writer(), range(1000)))

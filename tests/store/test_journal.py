@@ -1,4 +1,5 @@
 import json
+import zlib
 from contextlib import closing
 
 import pytest
@@ -65,3 +66,17 @@ def test_lines_are_plain_json_even_with_a_lone_surrogate(tmp_path):
 def test_a_key_that_could_not_be_read_back_is_refused(tmp_path):
     with pytest.raises(ValueError, match="cannot be a key"):
         written(tmp_path / "j.jsonl", [('a"b', "")])
+
+
+def test_a_torn_line_that_a_writer_replaces_under_a_reader_is_not_damage(tmp_path, monkeypatch):
+    path = tmp_path / "j.jsonl"
+    path.write_bytes(written(path, [("a", "whole"), ("b", "torn")])[:-5])
+
+    def resumes_meanwhile(data):
+        monkeypatch.undo()
+        with closing(Journal(path, writable=True)) as journal:
+            journal.append("c", {"text": "longer than the torn one"})
+        return zlib.crc32(data)
+
+    monkeypatch.setattr(zlib, "crc32", resumes_meanwhile)
+    assert texts(path) == {"a": "whole"}

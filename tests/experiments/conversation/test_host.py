@@ -7,7 +7,6 @@ import pytest
 from experiments.calls import CallFailed
 from experiments.conversation.ledger import locate
 from tests.support import suites
-from tests.support.studies import resume
 from tests.support.studies import exported, resume
 from tests.support.suites import install, kept, ledger, play, score, small
 
