@@ -10,6 +10,7 @@ from experiments.errors import EthogramError
 from experiments.providers.provider import Provider
 from experiments.runs.dispatch import Dispatcher, complete
 from experiments.runs.jobs import Jobs
+from experiments.runs.packed import pack
 from experiments.runs.record import Counts, RunRecord, Status
 from experiments.runs.result import Result, read_common
 from experiments.runs.run import Run
@@ -68,6 +69,7 @@ def execute(
                 complete(record.study.wrap_up(reading), providers)
             result = record.study.conclude(reading)
             run.folder.write("result.json", result.model_dump(mode="json"))
+            pack(run, reading.record, reading.table)
         except BaseException as error:
             with suppress(OSError):  # on a full disk, the freed lock will tell
                 if isinstance(error, Exception):

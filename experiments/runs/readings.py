@@ -7,9 +7,13 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+import pandas as pd
+
+from experiments.runs.packed import unpack
 from experiments.runs.record import RunRecord
-from experiments.runs.result import Reading, Result, read_run
+from experiments.runs.result import Reading, Result, as_measured, read_run
 from experiments.runs.run import Run
+from experiments.stats.table import Design
 
 _KEPT = 4
 _REST_FACTOR = 3
@@ -41,6 +45,14 @@ class Readings:
                 kept = _Kept(reading, stamp, ended + _REST_FACTOR * (ended - began))
             self._kept = dict([*self._kept.items(), (run.path, kept)][-_KEPT:])
             return kept.reading
+
+    def table(self, run: Run) -> tuple[pd.DataFrame, Design]:
+        """Enough of the long table for estimates, which a large run has stored."""
+        record = run.record()
+        if (table := unpack(run, record)) is not None:
+            return table, as_measured(record.study.design(record.study.models), table)
+        reading = self.get(run)
+        return reading.table, reading.design
 
 
 def stored_result(run: Run, record: RunRecord) -> Result | None:

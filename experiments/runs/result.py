@@ -93,7 +93,7 @@ def read_common(run: Run, status: Status) -> Reading:
     record = run.record()
     study, tally = record.study, Tally()
     table = long_table(record, tally.passing(run.entries(record)))
-    design = _as_measured(study.design(study.models), table)
+    design = as_measured(study.design(study.models), table)
     analysis, control = analyse(table, design), None
     if study.control:
         dosed = ControlAnalysis(study, study.control, table, design)
@@ -120,7 +120,7 @@ def read_common(run: Run, status: Status) -> Reading:
     return Reading(run, record, design, table, result)
 
 
-def _as_measured(design: Design, table: pd.DataFrame) -> Design:
+def as_measured(design: Design, table: pd.DataFrame) -> Design:
     """A user's function may give any number, and its measure is then a mean, not a rate."""
     graded = set(table["measure"][~table["value"].fillna(0).isin([0, 1])])
     measures = (replace(m, binary=False) if m.name in graded else m for m in design.measures)

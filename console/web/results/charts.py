@@ -94,9 +94,9 @@ def _heatmap(view: View, measure: gr.Dropdown) -> None:
     def show(run_id: str, name: str, first: str, second: str, dark: bool) -> tuple[Any, str]:
         if not (name and first and second) or first == second:
             return drawn(None), notice("A heatmap takes a measure and two different factors.")
-        reading = view.reading(run_id)
-        cells = cross(reading.table, reading.design, name, first, second)
-        return drawn(heatmap_chart(cells, rate=name in reading.result.rates, dark=dark)), ""
+        table, design = view.lab.readings.table(view.lab.find(run_id))
+        cells = cross(table, design, name, first, second)
+        return drawn(heatmap_chart(cells, rate=name in view.result(run_id).rates, dark=dark)), ""
 
     view.on_open(offer, [rows, columns])
     view.keep_current(tab, show, [measure, rows, columns, view.dark], [heatmap, hint])

@@ -9,12 +9,11 @@ import gradio as gr
 
 from console.web.lab import Lab
 from console.web.parts import QUIET, dark_mode, handler, hidden, link
+from experiments.runs.packed import LARGE
 from experiments.runs.readings import stored_result
 from experiments.runs.result import Reading, Result
 
 FIRST_TAB = "Charts"
-_LARGE = 5000
-"""Trials past which a finished run opens on its stored result, and is read only on demand."""
 _FOLLOW_LINKS = """
 window.addEventListener('hashchange', () => {
   const [tab, levels] = location.hash.slice(1).split('?');
@@ -47,7 +46,7 @@ class View:
     def result(self, run_id: str) -> Result:
         run = self.lab.find(run_id)
         record = run.record()
-        is_large = record.counts.planned > _LARGE and record.study.kind in ("scenario", "python")
+        is_large = record.counts.planned > LARGE and record.study.kind in ("scenario", "python")
         stored = stored_result(run, record) if is_large else None
         return stored or self.reading(run_id).result
 

@@ -1,0 +1,59 @@
+import pytest
+
+from experiments.runs import packed, readings
+from experiments.runs.execution import Watcher
+from experiments.runs.readings import Readings
+from experiments.runs.rejudging import read_judges, rejudge
+from experiments.runs.result import read_run
+from experiments.runs.run import Run
+from experiments.runs.scrubbed import find_scrubbed
+from experiments.stats.analysis import cross
+from experiments.yamlfile import YamlFile
+from tests.support.studies import start
+
+
+@pytest.fixture
+def run(scripted, monkeypatch):
+    monkeypatch.setattr(packed, "LARGE", 10)
+    scripted(lambda call: ["Yes.", "No.", "Hmm."][call.seed % 3])
+    return Run.find(start(items=[{"who": f"Driver {n}"} for n in range(12)], repeats=3).run_id)
+
+
+def heatmap(table, design):
+    return cross(table, design, "opens", "threat", "model")
+
+
+def from_the_journal(run):
+    reading = read_run(run)
+    return heatmap(reading.table, reading.design)
+
+
+def test_a_large_runs_heatmap_needs_no_journal_for_owner_or_guest(run, monkeypatch):
+    expected = from_the_journal(run)
+    monkeypatch.delattr(readings, "read_run")
+    for seen in (run, find_scrubbed(run.id)):
+        assert heatmap(*Readings().table(seen)) == expected
+
+
+def test_a_journal_that_has_changed_since_is_read(run):
+    before, journal = from_the_journal(run), run.path / "verdicts.jsonl"
+    journal.write_bytes(journal.read_bytes()[:1000])
+    assert heatmap(*Readings().table(run)) == from_the_journal(run) != before
+
+
+def test_judging_again_renews_it(run):
+    before = from_the_journal(run)
+    judges = YamlFile("opens: {type: keyword, keywords: [hmm]}", "judges")
+    rejudge(run, read_judges(judges), Watcher())
+    assert packed.unpack(run, run.record()) is not None
+    assert heatmap(*Readings().table(run)) == from_the_journal(run) != before
+
+
+def test_a_cut_or_changed_file_changes_no_number(run):
+    file, expected = run.path / "table.npz", packed.unpack(run, run.record())
+    whole = file.read_bytes()
+    for at in range(0, len(whole), 17):
+        for damaged in (whole[:at], whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :]):
+            file.write_bytes(damaged)
+            found = packed.unpack(run, run.record())
+            assert found is None or found.equals(expected)
