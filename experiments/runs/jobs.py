@@ -44,7 +44,7 @@ class Jobs:
         return (self._judge(entry.outcome, entry.judgements) for entry in self._ledger.entries())
 
     def _finish(self, trial: Trial, procedure: Procedure) -> Job:
-        earlier = self._ledger.outcome(trial.id)
+        earlier = self._ledger.outcome_of(trial)
         if earlier and earlier.transcript:
             if (study := self._record.study).has_gap(earlier.transcript):
                 whole = yield from study.mend(trial, earlier.transcript, procedure)

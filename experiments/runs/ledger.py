@@ -40,6 +40,11 @@ class Ledger:
         text = self._trials.find_text(trial_id)
         return self._reader.outcome(text) if text else None
 
+    def outcome_of(self, trial: Trial) -> Outcome | None:
+        """The same, and quicker."""
+        text = self._trials.find_text(trial.id)
+        return self._reader.outcome(text, trial) if text else None
+
     def judgements(self, outcome: Outcome) -> dict[str, Judgement]:
         found = {}
         for name, judge_id in self._judge_ids.items():
@@ -53,8 +58,7 @@ class Ledger:
         study = self._record.study
         planned = (trial for model in self._record.subjects for trial in study.trials(model))
         for number, trial in enumerate(planned):
-            if text := self._trials.find_text(trial.id):
-                outcome = self._reader.outcome(text, trial)
+            if outcome := self.outcome_of(trial):
                 yield Entry(number, outcome, self.judgements(outcome))
 
     def count_statuses(self) -> Counter[str]:
