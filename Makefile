@@ -90,6 +90,13 @@ test-servers: install $(OLLAMA) ## Run a study on a real Ollama and llama-server
 freeze: install ## Renew release-freeze.json after a change to a suite or a version
 	$(BIN)/python -m experiments.conversation.freeze > release-freeze.json
 
+.PHONY: dist-check promises
+dist-check: test-tools ## Install the last commit as a wheel and from git, and use each elsewhere
+	CMAKE_ARGS="-DLLAVA_BUILD=OFF $(CMAKE_ARGS)" $(BIN)/python -m tests.install.check $(BUILD_FLAGS_$(BUILD_FOR))
+
+promises: install ## Record additions to the Python API, the command's flags and the .proto
+	$(BIN)/python -m tests.promises.snapshots
+
 screenshots: test-tools ## Renew the manual's pictures of the console
 	$(BIN)/python -m tests.screenshots
 
