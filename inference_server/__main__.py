@@ -34,11 +34,13 @@ def parse_arguments() -> argparse.Namespace:
     add("--model", action="append", default=[], metavar="NAME=PATH", help="offer this model")
     add("--windows", type=json.loads, default={}, metavar="JSON", help="context windows by NAME")
     add("--exact", action="store_true", help="give up speed where exact replay takes that")
-    add("--threads", type=int, default=machine.cores())
+    add("--threads", type=int, help="default: one a core")
     add("--memory-budget", type=int, metavar="BYTES")
     add("--gpu-layers", type=int, help="offload no more than this many")
     add("--tls-cert", type=Path)
     add("--tls-key", type=Path)
+    add("--ray", metavar="ADDRESS", help="run the models as replicas on this Ray cluster")
+    add("--replicas", type=int, help="default: one for each GPU, or else for each node")
     add("--announce", type=Path, metavar="FILE", help="write the address and owner key here")
     add("--lifeline", action="store_true", help="end when standard input closes")
     return parser.parse_args()
@@ -55,32 +57,63 @@ def read_tls(key: Path, certificate: Path) -> tuple[bytes, bytes]:
     return key.read_bytes(), certificate.read_bytes()
 
 
-async def load_listed(pool: ModelPool, arguments: argparse.Namespace) -> None:
-    for listing in arguments.model:
-        name, _, path = listing.partition("=")
-        wanted = Wanted(Path(path).absolute(), arguments.windows.get(name, 0), arguments.exact)
+def listed(arguments: argparse.Namespace) -> dict[str, Wanted]:
+    return {
+        name: Wanted(Path(path).absolute(), arguments.windows.get(name, 0), arguments.exact)
+        for name, _, path in (listing.partition("=") for listing in arguments.model)
+    }
+
+
+async def load_listed(pool: ModelPool, models: dict[str, Wanted]) -> None:
+    for name, wanted in models.items():
         model = await pool.add_listed(name, wanted)
         async with pool.lease(model):
             for warning in model.info().warnings:
                 log.warning("Warning for %s: %s", name, warning)
 
 
-async def serve(arguments: argparse.Namespace, loader: Loader) -> None:
+async def serve(arguments: argparse.Namespace, loader_type: type[Loader]) -> None:
     tls = read_tls(arguments.tls_key, arguments.tls_cert) if arguments.tls_cert else None
     endpoint = Endpoint(arguments.host, arguments.port, os.environ.get(TOKEN_VARIABLE), tls)
     if not tls and not is_loopback(endpoint.host):
         log.warning("Warning: without TLS, the token and prompts cross the network unencrypted.")
-    pool = ModelPool(loader)
+    models = listed(arguments)
+    if arguments.ray:
+        await serve_replicas(arguments, endpoint, models)
+        return
+    threads = arguments.threads or machine.cores()
+    pool = ModelPool(loader_type(threads, arguments.memory_budget, arguments.gpu_layers))
     server = Server(pool, endpoint, Admission(), Backlog())
-    await load_listed(pool, arguments)
+    await load_listed(pool, models)
+    await listen(server, arguments.announce)
+
+
+async def serve_replicas(
+    arguments: argparse.Namespace, endpoint: Endpoint, models: dict[str, Wanted]
+) -> None:
+    """It has no owner: the workspace's commands name files, which other nodes may not have."""
+    from inference_server.cluster.backend import ClusterLoader
+    from inference_server.cluster.deployment import Deployment
+    from inference_server.cluster.worker import Settings
+
+    settings = Settings(models, arguments.threads, arguments.memory_budget, arguments.gpu_layers)
+    deployment = Deployment(arguments.ray, arguments.replicas, settings)
+    pool = ModelPool(ClusterLoader(threads=0, replicas=deployment))
+    server = Server(pool, endpoint, Admission(), Backlog())
+    async with deployment.running(server.report_health):
+        await load_listed(pool, models)
+        await listen(server, announce=None)
+
+
+async def listen(server: Server, announce: Path | None) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     async with server.running():
         with ExitStack() as cleanup:
-            if arguments.announce:
-                server.announcement.write(arguments.announce)
-                cleanup.callback(server.announcement.withdraw, arguments.announce)
+            if announce:
+                server.announcement.write(announce)
+                cleanup.callback(server.announcement.withdraw, announce)
             print(f"Listening on {server.address}", flush=True)
             await stop.wait()
 
@@ -100,9 +133,8 @@ def main(loader_type: type[Loader] = Loader) -> NoReturn:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%F %T")
     if arguments.lifeline:
         threading.Thread(target=end_with_standard_input, daemon=True).start()
-    loader = loader_type(arguments.threads, arguments.memory_budget, arguments.gpu_layers)
     try:
-        asyncio.new_event_loop().run_until_complete(serve(arguments, loader))
+        asyncio.new_event_loop().run_until_complete(serve(arguments, loader_type))
     except (RequestError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr, flush=True)
         os._exit(2)

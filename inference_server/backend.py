@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import grpc
 
@@ -38,6 +38,8 @@ class LoadOptions:
 
 
 Cancel = Callable[[], None]
+T = TypeVar("T")
+Emit = Callable[[T | RequestError | None], None]
 
 
 class Backend(Protocol):
@@ -45,22 +47,17 @@ class Backend(Protocol):
 
     The methods that take `emit` return at once. Their results go to it, and it must not block.
     `None` follows the last one. Cancelling frees the call's sequences and emits that `None`.
+    An error that is raised, or emitted before the `None`, is the status of the whole call.
     """
 
     def info(self) -> pb.ModelInfo: ...
 
-    def generate(
-        self, request: pb.GenerateRequest, emit: Callable[[pb.GenerateResponse | None], None]
-    ) -> Cancel: ...
+    def generate(self, request: pb.GenerateRequest, emit: Emit[pb.GenerateResponse]) -> Cancel: ...
 
-    def score(
-        self, request: pb.ScoreRequest, emit: Callable[[pb.ScoreResponse | None], None]
-    ) -> Cancel: ...
+    def score(self, request: pb.ScoreRequest, emit: Emit[pb.ScoreResponse]) -> Cancel: ...
 
     def hidden_states(
-        self,
-        request: pb.HiddenStatesRequest,
-        emit: Callable[[pb.HiddenStatesResponse | None], None],
+        self, request: pb.HiddenStatesRequest, emit: Emit[pb.HiddenStatesResponse]
     ) -> Cancel: ...
 
     def tokenize(self, prompt: pb.Prompt) -> pb.TokenizeResponse: ...

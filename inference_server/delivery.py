@@ -49,8 +49,8 @@ class Delivery(Generic[R]):
         self.abandoned = self._loop.create_future()
         """No more results will be sent."""
 
-    def emit(self, response: R | None) -> None:
-        """May be called from any thread."""
+    def emit(self, response: R | RequestError | None) -> None:
+        """May be called from any thread. An error becomes the status of the whole call."""
         self._loop.call_soon_threadsafe(self._receive, response)
 
     def abandon(self, error: RequestError | None = None) -> None:
@@ -73,9 +73,11 @@ class Delivery(Generic[R]):
         if self._error:
             raise self._error
 
-    def _receive(self, response: R | None) -> None:
+    def _receive(self, response: R | RequestError | None) -> None:
         if response is None:
             self.finished.set_result(None)
+        elif isinstance(response, RequestError):
+            self.abandon(response)
         elif not self.abandoned.done():
             size = response.ByteSize()
             self._unsent.append((response, size))

@@ -70,13 +70,18 @@ class Server:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        await self._health.set(SERVICE_NAME, health_pb2.HealthCheckResponse.SERVING)
+        await self.report_health(True)
         await self._server.start()
         try:
             yield
         finally:
             await self._health.enter_graceful_shutdown()
             await self._server.stop(grace=None)
+
+    async def report_health(self, is_serving: bool) -> None:
+        status = health_pb2.HealthCheckResponse
+        for service in (health.OVERALL_HEALTH, SERVICE_NAME):
+            await self._health.set(service, status.SERVING if is_serving else status.NOT_SERVING)
 
     def _register(self, service: InferenceService) -> None:
         server = cast(Any, self._server)  # The stubs' types know only the threaded server.

@@ -139,7 +139,7 @@ class InferenceService:
                         cancel()
                         await delivery.finished
             except Exception as error:
-                delivery.abandon(_as_request_error(error))
+                delivery.abandon(as_request_error(error))
 
         async with _statuses(context):
             self._spawn(produce(self._model(request.model, context)))
@@ -172,7 +172,7 @@ def _check_settings(model: Model, request: pb.LoadModelRequest) -> None:
     raise RequestError(message, grpc.StatusCode.FAILED_PRECONDITION)
 
 
-def _as_request_error(error: Exception) -> RequestError:
+def as_request_error(error: Exception) -> RequestError:
     """An unforeseen error's text may hold a path, so it goes to the log alone."""
     if isinstance(error, RequestError):
         return error
@@ -187,5 +187,5 @@ async def _statuses(context: Context) -> AsyncIterator[None]:
     except grpc.aio.BaseError:
         raise  # The caller has gone.
     except Exception as error:
-        refusal = _as_request_error(error)
+        refusal = as_request_error(error)
         await context.abort(refusal.code, str(refusal)[:MAX_MESSAGE_CHARACTERS])

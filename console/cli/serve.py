@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -37,6 +39,14 @@ def serve(
     threads: Annotated[int | None, Option(min=1, max=512, help="Default: one a core.")] = None,
     tls_cert: Annotated[Path | None, Option(help="Serve TLS with this PEM certificate.")] = None,
     tls_key: Annotated[Path | None, Option(help="The certificate's private key.")] = None,
+    ray: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Run the models on this Ray cluster: HOST:PORT, or auto."),
+    ] = None,
+    replicas: Annotated[
+        int | None,
+        Option(min=1, max=1024, help="With --ray. Default: one for each GPU, else for each node."),
+    ] = None,
 ) -> None:
     """Run the sidecar alone, for this workspace's commands and for other tools."""
     from experiments import settings, workspace
@@ -50,6 +60,10 @@ def serve(
         raise EthogramError("TLS needs both --tls-cert and --tls-key.")
     if memory_budget is not None and not 1 <= memory_budget * GB < 2**63:
         raise EthogramError("--memory-budget should be a positive number of GB.")
+    if ray is not None:
+        _check_cluster(ray, model or [])
+    elif replicas:
+        raise EthogramError("--replicas needs a cluster to run on. Name one with --ray ADDRESS.")
     values = {
         "host": host,
         "port": port,
@@ -58,6 +72,8 @@ def serve(
         "threads": threads,
         "tls-cert": tls_cert,
         "tls-key": tls_key,
+        "ray": ray,
+        "replicas": replicas,
         "announce": announcement_path(workspace.home()),
     }
     flags = [f"--{name}={value}" for name, value in values.items() if value is not None]
@@ -65,6 +81,20 @@ def serve(
     environment = {"GRPC_VERBOSITY": "NONE", **os.environ, TOKEN_VARIABLE: token or ""}
     sys.stdout.flush()
     os.execve(COMMAND[0], [*COMMAND, *flags], environment)
+
+
+def _check_cluster(address: str, refs: list[str]) -> None:
+    if not find_spec("ray"):
+        raise EthogramError(
+            "--ray needs Ray Serve, which is the extra ethogram[ray]. In a checkout, run "
+            "`make install-ray`. Elsewhere, install Ethogram again with [ray] after its name."
+        )
+    if not re.fullmatch(r"auto|[^\s/]+:\d{1,5}", address):
+        raise EthogramError(
+            f"--ray takes the HOST:PORT that `ray start --head` prints, or auto, not '{address}'."
+        )
+    if not refs:
+        raise EthogramError("--ray needs a model for the replicas to run. Name one with --model.")
 
 
 def _model_flags(refs: list[str], models_file: Path | None, window: int | None) -> list[str]:
