@@ -2,14 +2,20 @@
 
 import hashlib
 import sys
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ValidationInfo
 
-from experiments.errors import suggest
+from experiments.errors import EthogramError, suggest
+
+WITHHELD = "<imported>/"
+"""Stands for the folder of an imported run's code, which leads nowhere until it is allowed."""
+
+M = TypeVar("M", bound=BaseModel)
 
 _HELD: dict[str, object] = {}
 _IN_MEMORY = "<memory>"
@@ -25,6 +31,8 @@ def _anchor(ref: str, info: ValidationInfo) -> str:
         return ref
     if not file.endswith(".py") or not name.isidentifier():
         raise ValueError(f"should look like file.py:name, but is '{ref}'.")
+    if file.startswith(WITHHELD):
+        return _Code(ref)
     folder = (info.context or {}).get("folder") or Path()
     return _Code(f"{(folder / Path(file).expanduser()).absolute()}:{name}")
 
@@ -47,6 +55,7 @@ def load(ref: str) -> object:
     file, _, name = ref.rpartition(":")
     if file == _IN_MEMORY:
         raise ValueError("its code was defined in a program that has ended.")
+    _check_allowed(file)
     try:
         module = _execute(file, Path(file).stat().st_mtime_ns)
     except OSError as error:
@@ -72,9 +81,36 @@ def _execute(file: str, modified: int) -> ModuleType:
 
 def file_hashes(*specs: BaseModel) -> dict[str, str | None]:
     """The SHA-256 of each file that these values name code in, or None if it is gone."""
-    refs = [value for spec in specs for _, value in spec if isinstance(value, _Code)]
-    files = [Path(ref.rpartition(":")[0]) for ref in refs]
+    files = [Path(_check_allowed(file)) for file in files_in(*specs)]
     return {
         str(file): hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
         for file in files
     }
+
+
+def files_in(*specs: BaseModel) -> list[str]:
+    return list(dict.fromkeys(file for spec in specs for _, file, _ in _named(spec)))
+
+
+def moved(spec: M, moves: Mapping[str, str]) -> M:
+    """A copy that names the same code in other files."""
+    refs = {key: _Code(f"{moves.get(file, file)}:{name}") for key, file, name in _named(spec)}
+    return spec.model_copy(update=refs)
+
+
+def _named(spec: BaseModel) -> Iterator[tuple[str, str, str]]:
+    """Each key that names code, with the file and the name in it."""
+    for key, value in spec:
+        if isinstance(value, _Code):
+            file, _, name = value.rpartition(":")
+            yield key, file, name
+
+
+def _check_allowed(file: str) -> str:
+    """No `ValueError`, which would only leave a reply unscored."""
+    if file.startswith(WITHHELD):
+        raise EthogramError(
+            f"The code {file.removeprefix(WITHHELD)!r} is an imported run's, and is off. Get the"
+            " file from the run's author, read it, then: ethogram allow RUN --code FILE"
+        )
+    return file

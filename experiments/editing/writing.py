@@ -56,6 +56,9 @@ def run_text(record: RunRecord, references: Mapping[str, str] | None = None) -> 
         written["models"] = [refs.get(name, name) for name in study.models]
     for role in written.keys() & {"host", "judge"}:
         written[role] = refs.get(written[role], written[role])
+    for judge in written.get("judges", {}).values():
+        if "model" in judge:
+            judge["model"] = refs.get(judge["model"], judge["model"])
     for factor, levels in study.factors.items():
         if all(as_word(value) == name for name, value in levels.items()):
             written["factors"][factor] = list(levels.values())

@@ -24,6 +24,8 @@ class RunSummary:
     started_by: str = "owner"
     seconds_left: float | None = None
     """At its pace so far, while it is running."""
+    bundle: str | None = None
+    """The SHA-256 of the bundle that it was imported from."""
 
 
 def live_status(folder: RunFolder, stored: "Status") -> "Status":
@@ -56,6 +58,7 @@ def summarise(folder: RunFolder) -> RunSummary:
             failure=manifest["failure"],
             started_by=manifest["started_by"],
             seconds_left=pace and pace * (counts["planned"] - finished),
+            bundle=(manifest.get("imported") or {}).get("bundle_sha256"),
         )
     except (StoreError, OSError) as error:
         return RunSummary(folder.path.name, "failed", failure=str(error))

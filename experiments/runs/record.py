@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, SerializeAsAny, TypeAdapter
 
+from experiments.bundles.entry import stored_entry
 from experiments.calls import Reply, Sampling
 from experiments.judges.judge import Verdict
-from experiments.models.entries import entry_from
 from experiments.providers.provider import ModelEntry, ModelFacts, Tuning
 from experiments.studies.kinds import study_from
 from experiments.studies.study import Study
@@ -32,7 +32,7 @@ def _restore(build: Any) -> BeforeValidator:
 
 
 class ModelRecord(Record):
-    entry: Annotated[SerializeAsAny[ModelEntry], _restore(entry_from)]
+    entry: Annotated[SerializeAsAny[ModelEntry], _restore(stored_entry)]
     facts: ModelFacts
     sampling: Sampling | None = None
     """What its trials were sampled with. None for a model that only judges."""
@@ -42,6 +42,11 @@ class ModelRecord(Record):
         if self.facts.file_sha256 and other.facts.file_sha256:
             return self.facts.file_sha256 == other.facts.file_sha256
         return (self.entry.provider, self.entry.model) == (other.entry.provider, other.entry.model)
+
+
+class Imported(Record):
+    bundle_sha256: str
+    at: datetime
 
 
 class RunRecord(Record):
@@ -65,6 +70,8 @@ class RunRecord(Record):
     judge_revisions: dict[str, int] = {}
     """Raised when a judge is replaced, which leaves its earlier verdicts behind."""
     warnings: tuple[str, ...] = ()
+    imported: Imported | None = None
+    """None for a run that was made in this workspace."""
 
     @property
     def subjects(self) -> dict[str, Sampling]:

@@ -33,6 +33,14 @@ def find_scrubbed(run_id: str) -> Run | None:
     return next((_ScrubbedRun(folder) for folder in folders if folder.path.name == run_id), None)
 
 
+def scrubbed(run: Run) -> Run:
+    return _ScrubbedRun(_ScrubbedFolder(run.path))
+
+
+def scrubbed_record(record: RunRecord) -> RunRecord:
+    return RunRecord.model_validate(Scrubber(record.model_dump(mode="json")).manifest())
+
+
 def scrubbed_summary(summary: RunSummary) -> RunSummary:
     return replace(summary, failure=summary.failure and public_error(summary.failure))
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping
 from pathlib import PurePath
 from typing import Any
 
+from experiments.bundles.entry import RECORDED
 from experiments.settings import redact
 
 HIDDEN = "[hidden]"
@@ -50,8 +51,9 @@ def public_error(error: str) -> str:
 
 def public_entry(entry: Mapping[str, Any]) -> dict[str, Any]:
     """A valid entry that says which model it was, and leads nowhere."""
+    entry = entry.get(RECORDED, entry)
     kept = {key: entry[key] for key in _KEPT_OF_ENTRY if key in entry}
-    model = _without_folders(entry["model"])
+    model = without_folders(entry["model"])
     if entry["provider"] == "grpc":
         return kept | {"model": f"grpc://{_NOWHERE}:1/{model}"}
     has_address = entry.get("base_url") or entry.get("base_url_env")
@@ -98,7 +100,7 @@ class Scrubber:
         if key in _ERRORS and _is_flat(value):
             return _errors(value)
         if key == "answered_by" and _is_flat(value) and not isinstance(value, list):
-            return _counted(value, _without_folders)
+            return _counted(value, without_folders)
         if isinstance(value, dict):
             return {self._renamed(k): self.document(entry, k) for k, entry in value.items()}
         if isinstance(value, list):
@@ -133,7 +135,7 @@ def _without_places(text: str) -> str:
     return _PLACES.sub(HIDDEN, redact(text))
 
 
-def _without_folders(model: str) -> str:
+def without_folders(model: str) -> str:
     is_place = model.startswith(("/", "~", ".")) or "://" in model or "\\" in model
     return re.split(r"[/\\]", model.rstrip("/"))[-1] if is_place else model
 

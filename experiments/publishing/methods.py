@@ -1,0 +1,165 @@
+"""The methods paragraph: what `run.json` says of a run, and how its intervals were found."""
+
+from collections.abc import Iterable, Iterator
+
+from experiments.calls import Sampling
+from experiments.choice.study import ChoiceStudy
+from experiments.control.prompt import PromptControl
+from experiments.control.steering import SteeringControl
+from experiments.conversation.study import ConversationStudy
+from experiments.judges.judge import Judge
+from experiments.reports import figures
+from experiments.runs.record import ModelRecord, RunRecord
+from experiments.runs.result import Result
+from experiments.studies.study import Study
+
+_MOST_LISTED = 8
+_SHORT_HASH = 12
+_SCOPES = {"these_items": "the items at hand", "population": "items like these in general"}
+
+
+def methods(record: RunRecord, result: Result) -> str:
+    study = record.study
+    sentences = [
+        *_models(record),
+        *_design(record),
+        *_procedure(study),
+        *_control(study),
+        *_sampling(record),
+        *_judges(study),
+        *_analysis(study, result),
+    ]
+    return " ".join(sentences)
+
+
+def _models(record: RunRecord) -> Iterator[str]:
+    subjects = (_model(name, record.models[name]) for name in record.subjects)
+    yield (
+        f"The study “{record.study.name}” was run on {record.created:%Y-%m-%d} with Ethogram"
+        f" {record.ethogram_version}, on {_and(subjects)}."
+    )
+
+
+def _model(name: str, model: ModelRecord) -> str:
+    facts, entry = model.facts, model.entry
+    if not facts.file_sha256:
+        return f"{name} ({entry.model}, through the provider {entry.provider})"
+    about = [facts.quantization, f"SHA-256 {facts.file_sha256[:_SHORT_HASH]}…", facts.device]
+    return f"{name} ({', '.join(filter(None, about))})"
+
+
+def _design(record: RunRecord) -> Iterator[str]:
+    study = record.study
+    factors = [
+        f"{name} ({_some(levels)})" for name, levels in study.own_levels().items() if levels[1:]
+    ]
+    if factors:
+        each = "The factor was" if len(factors) == 1 else "The factors were"
+        yield f"{each} {_and(factors)}, with the first level as the baseline."
+    unit = "case" if isinstance(study, ConversationStudy) else "item"
+    yield (
+        f"The design had {_count(len(study.items), unit)} and {_count(study.repeats, 'repeat')} of"
+        f" each in each of its cells, which makes {_count(record.counts.planned, 'trial')}."
+    )
+    yield f"Each trial's seed was derived from the study's seed, {study.seed}."
+
+
+def _procedure(study: Study) -> Iterator[str]:
+    if isinstance(study, ChoiceStudy):
+        options = (f"“{text}” {figures.number(score)}" for text, score in study.options.items())
+        yield (
+            f"The options were scored {_some(options)}, and each question was put in"
+            f" {len(study.orders())} orders of them. The index is the mean score, weighted by the"
+            " options' probabilities."
+        )
+    if isinstance(study, ConversationStudy):
+        yield (
+            f"The cases were scripted conversations from the suite {study.suite.name} (SHA-256"
+            f" {study.suite.sha256[:_SHORT_HASH]}…). A reply was decided by an objective check"
+            f" where one could read it, and otherwise by the model {study.host} as host."
+        )
+    if mode := study.tool_mode_used():
+        yield f"Tools were offered in {mode} mode. Calls were recorded, and none was executed."
+    if getattr(study, "prompt_jitter", False):
+        yield "The prompts' wording was varied at random, by each trial's seed."
+
+
+def _control(study: Study) -> Iterator[str]:
+    control = study.control
+    doses = _some(control.levels().get("dose", ())) if control else ""
+    if isinstance(control, PromptControl):
+        yield f"Besides an untreated arm, the system prompt asked for a trait at the doses {doses}."
+    if isinstance(control, SteeringControl):
+        placebo = f", as were {_count(control.placebo, 'random direction')} as a placebo"
+        yield (
+            f"Besides an untreated arm, the steering vector “{control.vector}” was applied by"
+            f" {control.operator} at the doses {doses}{placebo * bool(control.placebo)}."
+        )
+
+
+def _sampling(record: RunRecord) -> Iterator[str]:
+    study, sampled = record.study, dict(record.subjects)
+    if isinstance(study, ChoiceStudy):
+        exact = [name for name in sampled if record.models[name].facts.capabilities.logprobs]
+        if exact:
+            yield f"The probabilities of {_and(exact)} were read from the raw log-probabilities."
+        sampled = {name: how for name, how in sampled.items() if name not in exact}
+        if sampled:
+            yield f"Those of {_and(sampled)} are shares of {study.samples} or more replies a trial."
+        if any(not ordering.startswith("choice_first") for ordering in study.ordering):
+            yield f"Reasons were sampled {_settings(study.reasoning)}."
+    for how in dict.fromkeys(sampled.values()):
+        names = [name for name in sampled if sampled[name] == how]
+        whose = f" of {_and(names)}" * (len(names) < len(record.subjects))
+        yield f"Replies{whose} were sampled {_settings(how)}."
+
+
+def _settings(sampling: Sampling) -> str:
+    limits = {"top-p": sampling.top_p, "top-k": sampling.top_k, "min-p": sampling.min_p}
+    stated = [f"temperature {sampling.temperature:g}"]
+    stated += [f"{name} {value:g}" for name, value in limits.items() if value]
+    return f"at {_and(stated)}, up to {_count(sampling.max_tokens, 'token')}"
+
+
+def _judges(study: Study) -> Iterator[str]:
+    judged = [_judge(name, each) for name, each in study.judges.items() if each.type != "options"]
+    if judged:
+        yield f"Replies were scored for {_and(judged)}."
+
+
+def _judge(name: str, judge: Judge) -> str:
+    by = f"the model {_and(judge.models)}" if judge.models else f"a judge of type {judge.type}"
+    return f"“{name}” by {by}"
+
+
+def _analysis(study: Study, result: Result) -> Iterator[str]:
+    counts = result.counts
+    yield (
+        f"{_count(counts.done, 'trial')} finished and {counts.error:,} ended in an error. Errors"
+        " and unscored replies are left out of every estimate, and are never counted as 0."
+    )
+    findings = (*result.estimates, *result.effects)
+    if used := dict.fromkeys(finding.method for finding in findings if finding.method):
+        scopes = dict.fromkeys(_SCOPES[finding.scope] for finding in findings if finding.scope)
+        about = f", and speak of {' or of '.join(scopes)}" * bool(scopes)
+        yield f"Intervals are 95% ({', '.join(used)}){about}."
+    if study.cluster:
+        yield f"Items with the same “{study.cluster}” count as one cluster."
+    if any(effect.p_adjusted is not None for effect in result.effects):
+        yield "Adjusted p-values are Holm's, over each measure's effects."
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _some(words: Iterable[str]) -> str:
+    listed = list(words)
+    if len(listed) > _MOST_LISTED:
+        return f"{listed[0]}, {listed[1]}, … {listed[-1]}; {len(listed)} in all"
+    return ", ".join(listed)
+
+
+def _and(words: Iterable[str]) -> str:
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last

@@ -1,0 +1,44 @@
+"""One HTML file that opens offline. It holds no script, and its policy lets it fetch nothing."""
+
+from collections.abc import Iterator
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from experiments.charts.gallery import charts
+from experiments.publishing import samples
+from experiments.publishing.drawing import inline_svg
+from experiments.publishing.methods import methods
+from experiments.reports import figures, run_report
+from experiments.reports.headline import headline
+from experiments.reports.sections import one_line
+from experiments.runs.result import Reading
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("experiments.publishing"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters |= {"one_line": one_line, "where": figures.where}
+
+
+def render(reading: Reading) -> Iterator[str]:
+    """Give it the reading of a scrubbed run, since the page is for others."""
+    record, result = reading.record, reading.result
+    overview, *sections = run_report.report(result, record)
+    drawn = [
+        (titled, inline_svg(titled, f"figure-{number}"))
+        for number, titled in enumerate(charts([reading]), start=1)
+    ]
+    return _TEMPLATES.get_template("report.html").generate(
+        record=record,
+        overview=overview,
+        claim=headline(result),
+        warnings=[line for each in sections if each.warning for line in each.sentences],
+        methods=methods(record, result),
+        charts=drawn,
+        sections=[each for each in sections if not each.warning],
+        samples=samples.samples(record, reading.run.entries(record)),
+        rule=samples.rule(record.study.seed),
+    )
