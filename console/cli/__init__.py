@@ -5,6 +5,7 @@ import sys
 import typer
 
 from console.cli import (
+    bundles,
     calibrate,
     charts,
     compare,
@@ -49,6 +50,8 @@ for command in (
     config.config,
 ):
     app.command()(command)
+app.command("import")(bundles.import_bundle)
+app.command()(bundles.allow)
 app.add_typer(models.app, name="models")
 app.add_typer(vector.app, name="vector")
 

@@ -9,15 +9,19 @@ from experiments.errors import EthogramError
 
 
 def write(lines: Iterable[str], path: Path | None) -> None:
-    lines = iter(lines)
-    first = list(islice(lines, 2))  # a run that cannot be read must not empty the file
+    write_bytes((line.encode() for line in lines), path)
+
+
+def write_bytes(pieces: Iterable[bytes], path: Path | None) -> None:
+    pieces = iter(pieces)
+    first = list(islice(pieces, 2))  # a run that cannot be read must not empty the file
     if path is None:
-        sys.stdout.buffer.writelines(line.encode() for line in chain(first, lines))
+        sys.stdout.buffer.writelines(chain(first, pieces))
         sys.stdout.flush()
         return
     try:
-        with path.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(chain(first, lines))
+        with path.open("wb") as file:
+            file.writelines(chain(first, pieces))
     except OSError as error:
         raise EthogramError(f"Cannot write {path}: {error.strerror}.") from None
 

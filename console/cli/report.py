@@ -1,14 +1,35 @@
 """`ethogram report`."""
 
+from typing import Annotated
+
+from typer import Option
+
 from console.cli.options import Output, RunId
 from console.cli.output import write
+from experiments.errors import EthogramError, suggest
+
+_FORMATS = ("markdown", "html")
+_HELP = "markdown, or html for one page with charts. [default: html if -o ends in .html]"
 
 
-def report(run_id: RunId, output: Output = None) -> None:
-    """Write a run's results and statistics as Markdown."""
+def report(
+    run_id: RunId,
+    format_name: Annotated[str | None, Option("--format", metavar="FORMAT", help=_HELP)] = None,
+    output: Output = None,
+) -> None:
+    """Write a run's results and statistics, as Markdown or as a page to publish."""
     from experiments.reports import markdown, run_report
     from experiments.runs.result import read_run
     from experiments.runs.run import Run
 
-    reading = read_run(Run.find(run_id))
+    usual = "html" if output and output.suffix.lower() in (".html", ".htm") else "markdown"
+    if (chosen := (format_name or usual).lower()) not in _FORMATS:
+        raise EthogramError(f"There is no format '{format_name}'. {suggest(chosen, _FORMATS)}")
+    run = Run.find(run_id)
+    if chosen == "html":
+        from experiments.publishing import page
+
+        write(page.render(page.read(run)), output)
+        return
+    reading = read_run(run)
     write(markdown.render(run_report.report(reading.result, reading.record)), output)

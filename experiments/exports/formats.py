@@ -13,11 +13,14 @@ FORMATS: dict[str, Callable[[RunRecord, Iterable[Entry]], Iterator[str]]] = {
     "decisions": decisions.lines,
     "csv": spreadsheet.lines,
 }
+BUNDLE = "bundle"
+"""The one format that is not lines: see `experiments.bundles`."""
 
 
 def export(run: Run, format_name: str) -> Iterator[str]:
     """Lines, each with its ending, in the order of the plan."""
     if format_name.lower() not in FORMATS:
-        raise EthogramError(f"There is no format '{format_name}'. {suggest(format_name, FORMATS)}")
+        hint = suggest(format_name, [*FORMATS, BUNDLE])
+        raise EthogramError(f"There is no format '{format_name}'. {hint}")
     record = run.record()
     return FORMATS[format_name.lower()](record, run.entries(record))

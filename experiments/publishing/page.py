@@ -11,7 +11,9 @@ from experiments.publishing.methods import methods
 from experiments.reports import figures, run_report
 from experiments.reports.headline import headline
 from experiments.reports.sections import one_line
-from experiments.runs.result import Reading
+from experiments.runs.result import Reading, read_run
+from experiments.runs.run import Run
+from experiments.runs.scrubbed import scrubbed
 
 _TEMPLATES = Environment(
     loader=PackageLoader("experiments.publishing"),
@@ -23,8 +25,13 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters |= {"one_line": one_line, "where": figures.where}
 
 
+def read(run: Run) -> Reading:
+    """The page is for others, so it is made of the scrubbed run."""
+    with run.ledger(run.record()):  # its owner is told the cause of any damage
+        return read_run(scrubbed(run))
+
+
 def render(reading: Reading) -> Iterator[str]:
-    """Give it the reading of a scrubbed run, since the page is for others."""
     record, result = reading.record, reading.result
     overview, *sections = run_report.report(result, record)
     drawn = [

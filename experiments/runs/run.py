@@ -54,6 +54,10 @@ class Run:
         with storing(), explaining(lambda _: f"{self.path / MANIFEST} is damaged: "):
             return RunRecord.model_validate(self.folder.read_manifest())
 
+    def save(self, record: RunRecord) -> None:
+        """The caller holds the run's lock, or is still making the run."""
+        self.folder.write_manifest(record.model_dump(mode="json"))
+
     def status(self) -> Status:
         with storing():
             return live_status(self.folder, self.folder.read_manifest()["status"])
