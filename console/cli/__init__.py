@@ -1,6 +1,9 @@
 """The `ethogram` command. Each command imports what it needs late, so that `--help` is instant."""
 
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import typer
 
@@ -23,7 +26,7 @@ from console.cli import (
     validate,
     vector,
 )
-from experiments.errors import EthogramError
+from experiments.errors import NO_ROOM, EthogramError, cause_of
 
 app = typer.Typer(
     help="A lab for controlled experiments on language models' behaviour.",
@@ -58,7 +61,24 @@ app.add_typer(vector.app, name="vector")
 
 def main() -> None:
     try:
-        app()
+        with _heeding_a_full_disk():
+            app()
     except EthogramError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+
+
+@contextmanager
+def _heeding_a_full_disk() -> Iterator[None]:
+    """Standard output may be a file, whose last bytes Python would write only on leaving."""
+    try:
+        try:
+            yield
+        finally:
+            with suppress(BrokenPipeError):
+                sys.stdout.flush()
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise EthogramError(cause_of(error, "this command's output")) from None

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from threading import Event
 
-from experiments.errors import EthogramError
+from experiments.errors import EthogramError, cause_of
 from experiments.providers.provider import Provider
 from experiments.runs.dispatch import Dispatcher, complete
 from experiments.runs.jobs import Jobs
@@ -54,9 +54,9 @@ def execute(
             return not (watcher.cancelled.is_set() or run.folder.stop_sign.exists())
 
         sizes = {name: provider.batch_size for name, provider in providers.items()}
-        (run.path / "result.json").unlink(missing_ok=True)
         run.folder.stop_sign.unlink(missing_ok=True)
-        save("running")
+        save("running")  # first, so that a full disk costs a complete run nothing
+        (run.path / "result.json").unlink(missing_ok=True)
         try:
             watcher.on_progress(run, jobs.counts)
             to_do = jobs.all(run.procedures(record), sizes) if generate else jobs.judging_only()
@@ -82,4 +82,6 @@ def execute(
 
 
 def _describe(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return cause_of(error)
     return str(error) if isinstance(error, EthogramError) else f"{type(error).__name__}: {error}"
