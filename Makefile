@@ -86,6 +86,14 @@ build/ollama/bin/ollama:
 test-servers: install $(OLLAMA) ## Run a study on a real Ollama and llama-server (Linux, as root)
 	OLLAMA=$(abspath $(OLLAMA)) $(BIN)/pytest -m real_servers
 
+.PHONY: install-ray test-cluster
+install-ray: install ## Add the ray extra, for `ethogram serve --ray`
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock 'ray[serve]'
+
+test-cluster: install-ray ## Run studies on a local Ray cluster of two nodes (Linux, as root)
+	$(BIN)/ethogram models pull smollm2-135m
+	sh scripts/loopback-only.sh $(BIN)/pytest -m cluster tests/inference_server/cluster
+
 .PHONY: freeze
 freeze: install ## Renew release-freeze.json after a change to a suite or a version
 	$(BIN)/python -m experiments.conversation.freeze > release-freeze.json
