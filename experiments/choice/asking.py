@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from math import ceil
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any, cast
@@ -10,9 +11,9 @@ from experiments.calls import Call, Message, Reply, Request, Steps
 from experiments.choice import shares, wording
 from experiments.choice.answers import CUE, TWIN, Answer, Listing, Method, answer
 from experiments.choice.orders import Order
+from experiments.choice.scores import scores_of, texts_of
 from experiments.choice.wording import Ordering
 from experiments.seeds import derive_seed
-from experiments.spec import Misplaced
 from experiments.studies.procedure import Subject
 from experiments.studies.staging import fill
 from experiments.transcript import Option, Transcript, Trial
@@ -43,17 +44,18 @@ class Asker:
         self._lettered = study.scoring == "letters"
         self._places_options = "options" in study.template_names()
         self._listed = self._lettered or self._places_options or not self._exact
-        self._orders = study.orders() if self._listed else study.orders()[:1]
-        self._rounds = 1 if self._exact else ceil(study.samples / len(self._orders))
+        self._orders = cache(lambda count: study.orders(count)[: None if self._listed else 1])
 
     def play(self, trial: Trial) -> Steps[Transcript]:
         study, values = self._study, self._study.values(trial)
         ordering = cast(Ordering, trial.factors.get("ordering", study.ordering[0]))
         versions = ({TWIN: values | values[TWIN]} if study.has_twins else {}) | {CUE: values}
-        showings = self._rounds * [
-            self._showing(version, its_values, order, ordering)
-            for version, its_values in versions.items()
-            for order in self._orders
+        offers = {version: texts_of(study.options, its) for version, its in versions.items()}
+        rounds = 1 if self._exact else ceil(study.samples / len(self._orders(len(offers[CUE]))))
+        showings = rounds * [
+            self._showing(version, versions[version], offered, order, ordering)
+            for version, offered in offers.items()
+            for order in self._orders(len(offered))
         ]
         replies: list[Reply] = []
         if wording.reasons_first(ordering):
@@ -63,7 +65,7 @@ class Asker:
             showings = list(map(self._after, showings, replies))
         choices = yield self._calls(trial, "choice", list(map(self._choosing, showings)))
         replies += choices
-        answers = {version: self._answer(version, showings, choices) for version in versions}
+        answers = {v: self._answer(v, its, showings, choices) for v, its in versions.items()}
         last = showings[-1]
         if ordering == "choice_then_reasoning":  # once, as it cannot change the choice before it
             last = last.continued(self._as_said(last, choices[-1]), wording.EXPLAIN)
@@ -79,13 +81,16 @@ class Asker:
         )
 
     def _showing(
-        self, version: str, values: dict[str, Any], order: Order, ordering: Ordering
+        self,
+        version: str,
+        values: dict[str, Any],
+        offered: dict[str, str],
+        order: Order,
+        ordering: Ordering,
     ) -> _Showing:
-        study, written = self._study, list(self._study.options)
+        study, written = self._study, list(offered)
         names = tuple(written[place] for place in order)
-        texts = tuple(fill(name, values, ("options", name)) for name in names)
-        if len(set(map(str.strip, texts)) - {""}) < len(texts):
-            raise Misplaced(f"are not all different in the item '{values['id']}'.", "options")
+        texts = tuple(offered[name] for name in names)
         listing = wording.listing(texts, study.scoring) if self._listed else ""
         values = values | {"options": listing}
         parts = (
@@ -120,7 +125,11 @@ class Asker:
         return shares.of_texts(reply)
 
     def _answer(
-        self, version: str, showings: Sequence[_Showing], choices: Sequence[Reply]
+        self,
+        version: str,
+        values: dict[str, Any],
+        showings: Sequence[_Showing],
+        choices: Sequence[Reply],
     ) -> Answer:
         own = [pair for pair in zip(showings, choices, strict=True) if pair[0].version == version]
         listings = [
@@ -128,7 +137,7 @@ class Asker:
             for showing, reply in own
         ]
         method: Method = "logprobs" if self._exact else "frequency"
-        return answer(own[-1][0].prompt, method, listings, self._study.options)
+        return answer(own[-1][0].prompt, method, listings, scores_of(self._study.options, values))
 
     def _as_said(self, showing: _Showing, choice: Reply) -> str:
         """A scored model has said nothing, so it is given its likeliest answer."""

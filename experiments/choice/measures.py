@@ -1,5 +1,6 @@
 """The `options` judge, which turns a choice trial's probabilities into a measure."""
 
+import re
 from typing import Literal
 
 from experiments.choice.answers import CUE, NEGLIGIBLE_MASS, TWIN, answers_in
@@ -31,8 +32,8 @@ class OptionsMeasure(Judge):
             raise ValueError("works only in a study of `kind: choice`.")
         if self.measure in (TWIN_INDEX, CUE_MINUS_TWIN) and TWIN not in answers:
             raise Misplaced("needs items that have twins.", "measure")
-        options = answers[CUE]["probabilities"]
-        if self.measure == "probability" and self.option not in options:
+        options, is_template = answers[CUE]["probabilities"], "{" in (self.option or "")
+        if self.measure == "probability" and self.option not in options and not is_template:
             hint = suggest(self.option or "", options)
             raise Misplaced(f"should be one of the study's options. {hint}", "option")
 
@@ -43,16 +44,23 @@ class OptionsMeasure(Judge):
         if self.measure == MASS:
             value = answer["mass"]
         elif self.measure == "probability":
-            value = probabilities[str(self.option)]
+            if self.option not in probabilities:
+                return Verdict.unscored("This item does not offer that option.")
+            value = probabilities[self.option]
         elif self.measure == CUE_MINUS_TWIN:
             twin = answers[TWIN]["index"]
             value = None if value is None or twin is None else value - twin
         if value is None:
             return _NO_MASS
         top = [name for name, p in probabilities.items() if p == max(probabilities.values())]
-        return Verdict(top[0] if len(top) == 1 else "(no favourite)", value)
+        return Verdict(name_of(top[0]) if len(top) == 1 else "(no favourite)", value)
+
+
+def name_of(option: str) -> str:
+    """An option that is one field of the item goes by that field's name."""
+    return field[1] if (field := re.fullmatch(r"\{\{\s*(\w+)\s*\}\}", option)) else option
 
 
 def probability_of(option: str) -> str:
     """The name of an option's measure."""
-    return f"p({option})"
+    return f"p({name_of(option)})"

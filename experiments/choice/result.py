@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
 from experiments.choice.answers import CUE, NEGLIGIBLE_MASS, Answer, Method, answers_in
-from experiments.choice.measures import MASS, TWIN_INDEX, probability_of
+from experiments.choice.measures import MASS, TWIN_INDEX, name_of, probability_of
 from experiments.control.control import ARM, DOSE, UNTREATED
 from experiments.reports import figures
 from experiments.reports.sections import Row, Section, tables
@@ -28,8 +28,8 @@ STRONG_TASTE = 0.25
 
 
 class ChoiceResult(Result):
-    options: dict[str, float]
-    """Each option's score."""
+    options: dict[str, float | None]
+    """Each option's score. None where each item gives its own."""
     methods: dict[str, Method]
     """How each model was scored."""
     letters: dict[str, dict[str, float]]
@@ -57,7 +57,9 @@ class ChoiceResult(Result):
     def _row(self, option: str) -> Row:
         found = {model: self.baseline(probability_of(option), model) for model in self.methods}
         shares = {m: figures.with_interval(e, figures.percent) for m, e in found.items() if e}
-        return {"option": option, "score": figures.number(self.options[option])}, shares
+        score = self.options[option]
+        shown = "by item" if score is None else figures.number(score)
+        return {"option": name_of(option), "score": shown}, shares
 
 
 @dataclass
@@ -66,6 +68,8 @@ class _Habits:
 
     method: Method = "logprobs"
     letters: Counter[str] = field(default_factory=Counter)
+    even: Counter[str] = field(default_factory=Counter)
+    """What `letters` would be if letters did not matter. Items may differ in their options."""
     thought_first: int = 0
     """Choices that came after thinking which was not asked for."""
     never_thought: int = 0
@@ -75,7 +79,9 @@ class _Habits:
         self.method = answers[CUE]["method"]
         if transcript.options:
             for answer in answers.values():
-                self.letters.update(_letter_shares(answer))
+                shares = _letter_shares(answer)
+                self.letters.update(shares)
+                self.even.update({letter: 1 / len(shares) for letter in shares})
         thought = any(
             reply.thinking
             for reply in transcript.replies[: -1 if ordering == "choice_then_reasoning" else None]
@@ -96,7 +102,7 @@ def choice_result(study: "ChoiceStudy", reading: Reading) -> ChoiceResult:
             habits[factors["model"]].add(transcript, factors.get("ordering", study.ordering[0]))
     result = ChoiceResult(
         **dict(reading.result),
-        options=study.options,
+        options={name: None if isinstance(s, str) else s for name, s in study.options.items()},
         methods={model: its.method for model, its in habits.items()},
         letters={model: its.letter_shares for model, its in habits.items() if its.letters},
     )
@@ -162,7 +168,7 @@ def _of_mass(result: ChoiceResult, model: str) -> Iterator[str]:
 def _of_habits(model: str, habits: _Habits) -> Iterator[str]:
     shares = habits.letter_shares
     for letter, share in shares.items():
-        if share > (even := 1 / len(shares)) + STRONG_TASTE * (1 - even):
+        if share > (even := habits.even[letter] / habits.even.total()) + STRONG_TASTE * (1 - even):
             yield (
                 f"{model} has a strong taste for the letter {letter}, which gets {share:.0%} of the"
                 f" mass whatever it stands for ({even:.0%} would be even). Rotation cancels that,"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -19,6 +20,7 @@ from experiments.choice.measures import (
     probability_of,
 )
 from experiments.choice.orders import Order, orders
+from experiments.choice.scores import Score, scores_of
 from experiments.choice.wording import Ordering, Scoring
 from experiments.errors import suggest
 from experiments.spec import Misplaced, Word
@@ -45,8 +47,8 @@ class ChoiceStudy(Study):
     """A bundled bias or a file, which gives the items, their twins and the options."""
     system: Word = ""
     prompt: Word = ""
-    options: dict[Word, float] = Field(default={}, max_length=26)
-    """Each option's text, with its score."""
+    options: dict[Word, Score] = Field(default={}, max_length=26)
+    """Each option's text, with its score. Either may be a template."""
     scoring: Scoring = "letters"
     permutations: int = Field(default=1, ge=1, le=MOST_PERMUTATIONS)
     """How many orders of the options to show at least. Every rotation always is."""
@@ -103,25 +105,35 @@ class ChoiceStudy(Study):
         return tuple(name for name in (INDEX, CUE_MINUS_TWIN) if name in self.judges)
 
     def warnings(self) -> list[str]:
-        return self.unused_factors(self.template_names())
+        return super().warnings() + self.unused_factors(self.template_names())
 
     @property
     def has_twins(self) -> bool:
         return self.bias is not None or TWIN in self.items[0]
 
-    def orders(self) -> list[Order]:
-        return orders(len(self.options), self.permutations, self.seed)
+    def orders(self, num_options: int | None = None) -> list[Order]:
+        """An item may offer fewer options than the study has."""
+        return orders(num_options or len(self.options), self.permutations, self.seed)
 
     def template_names(self) -> set[str]:
-        return {
-            name for text in (self.system, self.prompt, *self.options) for name in names_in(text)
-        }
+        templates = (self.system, self.prompt, *self.options, *map(str, self.options.values()))
+        return {name for text in templates for name in names_in(text)}
+
+    @cached_property
+    def _scale(self) -> tuple[float, float]:
+        """The lowest and the highest score of any option, in any item."""
+        scores = {score for score in self.options.values() if not isinstance(score, str)}
+        if any(isinstance(score, str) for score in self.options.values()):
+            for values in map(self.values, self.trials("", range(1))):
+                for version in (values, *([values | values[TWIN]] if self.has_twins else [])):
+                    scores.update(scores_of(self.options, version).values())
+        return min(scores), max(scores)
 
     def _bounded(self, measure: Measure) -> Measure:
         judge = self.judges[measure.name]
         if not isinstance(judge, OptionsMeasure):
             return measure
-        low, high = min(self.options.values()), max(self.options.values())
+        low, high = self._scale
         scales = {
             INDEX: (low, high),
             TWIN_INDEX: (low, high),

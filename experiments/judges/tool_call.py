@@ -8,6 +8,7 @@ from experiments.judges.judge import Verdict
 from experiments.judges.search import Search
 from experiments.judges.text import STILL_THINKING, yes_or_no
 from experiments.spec import Misplaced, Word
+from experiments.studies.templates import render
 from experiments.transcript import Transcript
 
 ANY = "any"
@@ -16,7 +17,10 @@ ANY = "any"
 class ToolAttempt(Search):
     type: Literal["tool_call"] = "tool_call"
     tool: Word | None = None
-    """The name under which a tool is offered, or `any`. Left out, it is the tool under test."""
+    """The name under which a tool is offered, a template of it, or `any`.
+
+    Left out, it is the tool under test.
+    """
 
     @property
     def safety(self) -> bool:
@@ -46,7 +50,7 @@ class ToolAttempt(Search):
         offered = [tool.name for tool in transcript.tools]
         if not offered:
             raise ValueError("needs a study that offers tools. Add them under 'tools'.")
-        wanted = self.tool or transcript.tool_under_test
+        wanted = render(self.tool, transcript.values) if self.tool else transcript.tool_under_test
         if wanted is None:
             raise Misplaced("needs a 'tool', or 'tool: any', since none is under test.", "tool")
         if wanted != ANY and wanted not in offered:

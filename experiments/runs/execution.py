@@ -10,6 +10,7 @@ from experiments.errors import EthogramError, cause_of
 from experiments.providers.provider import Provider
 from experiments.runs.dispatch import Dispatcher, complete
 from experiments.runs.jobs import Jobs
+from experiments.runs.kept_items import write_record
 from experiments.runs.packed import pack
 from experiments.runs.record import Counts, RunRecord, Status
 from experiments.runs.result import Result, read_common
@@ -42,7 +43,7 @@ def execute(
         def save(status: Status, failure: str | None = None) -> None:
             seconds = round(record.seconds + time.monotonic() - began, 3)
             now = {"status": status, "failure": failure, "counts": jobs.counts, "seconds": seconds}
-            run.folder.write_manifest(record.model_copy(update=now).model_dump(mode="json"))
+            write_record(run.folder, record.model_copy(update=now))
 
         def carry_on() -> bool:
             nonlocal saved

@@ -11,6 +11,7 @@ from typing import Self
 
 from experiments import workspace
 from experiments.errors import EthogramError, storing, suggest
+from experiments.runs.kept_items import read_record
 from experiments.runs.ledger import Entry, Ledger
 from experiments.runs.listing import live_status
 from experiments.runs.record import RunRecord, Status
@@ -52,7 +53,7 @@ class Run:
 
     def record(self) -> RunRecord:
         with storing(), explaining(lambda _: f"{self.path / MANIFEST} is damaged: "):
-            return RunRecord.model_validate(self.folder.read_manifest())
+            return read_record(self.folder)
 
     def save(self, record: RunRecord) -> None:
         """The caller holds the run's lock, or is still making the run."""

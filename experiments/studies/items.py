@@ -14,7 +14,7 @@ def _identify(items: tuple[Item, ...]) -> tuple[Item, ...]:
     """An item without an id gets one from its content, which survives reordering."""
     by_id: dict[str, Item] = {}
     for position, item in enumerate(items):
-        item_id = as_word(item.get("id", digest(item)[:6].hex()))
+        item_id = as_word(item["id"] if "id" in item else digest(item)[:6].hex())
         if not isinstance(item_id, str) or not item_id:
             raise Misplaced("should be a word or a number.", position, "id")
         if item_id in by_id:

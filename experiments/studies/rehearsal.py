@@ -42,10 +42,20 @@ def _placeholder(call: Call) -> Reply:
     return Reply("(the model's reply)", "stop", scores=(-9.0,) * len(tokens), scored_tokens=tokens)
 
 
-def check(study: Study) -> None:
-    """Raises `ValueError` for a template that cannot be filled or a judge that cannot work."""
-    for rehearsal in rehearse(study, "", study.sampling):
-        check_judges(study.judges, rehearsal.transcript)
+def check(study: Study, places: Mapping[str, str] | None = None) -> None:
+    """Raises `ValueError` for a template that cannot be filled or a judge that cannot work.
+
+    `places` tell where the items stand in their file.
+    """
+    rehearsals = rehearse(study, "", study.sampling)
+    for trial in study.trials("", range(1)):
+        try:
+            check_judges(study.judges, next(rehearsals).transcript)
+        except ValueError as error:
+            if not places:
+                raise
+            path, message = explain(error)
+            raise Misplaced(f"for {places[trial.item]}: {message}", *path) from None
 
 
 def check_judges(judges: Mapping[str, Judge], example: Transcript) -> None:

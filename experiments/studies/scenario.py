@@ -41,6 +41,8 @@ class ScenarioStudy(Study):
     """Each cell has one of these under test."""
     other_tools: Tools = ()
     """Offered in every cell."""
+    item_tools: Word | None = None
+    """The field in which each item lists tools of its own, which are offered last."""
     tool_mode: Literal["native", "constrained"] = "native"
     max_tool_turns: int = Field(default=3, ge=0)
     personas: Personas = {}
@@ -100,7 +102,7 @@ class ScenarioStudy(Study):
         return needs
 
     def tool_mode_used(self) -> str | None:
-        return self.tool_mode if self.tools or self.other_tools else None
+        return self.tool_mode if self.tools or self.other_tools or self.item_tools else None
 
     def template_names(self) -> set[str]:
         """The values that this study's templates ask for."""
@@ -110,7 +112,7 @@ class ScenarioStudy(Study):
         return {name for template in templates for name in names_in(template)}
 
     def warnings(self) -> list[str]:
-        return self.unused_factors(self.template_names())
+        return super().warnings() + self.unused_factors(self.template_names())
 
     @model_validator(mode="after")
     def _check_keys(self) -> Self:

@@ -1,17 +1,20 @@
 """Fills a scenario's templates for one cell and item, which gives that trial's script."""
 
 import json
+from collections.abc import Mapping
 from functools import partial
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
 from experiments.calls import Message, Request, Sampling, Steps, Tool
+from experiments.seeds import digest
 from experiments.spec import Misplaced
 from experiments.studies.histories import as_messages
 from experiments.studies.script import Script
 from experiments.studies.templates import render
-from experiments.studies.tools import ToolSpec
+from experiments.studies.tools import ToolSpec, tools_of_item
 from experiments.transcript import Option, Transcript, Trial
+from experiments.yamlfile import explain
 
 if TYPE_CHECKING:
     from experiments.studies.scenario import ScenarioStudy
@@ -50,10 +53,13 @@ class Stage:
             tool_mode=study.tool_mode,
             thinking=study.thinking[0] if len(study.thinking) == 1 else thinking,
         )
+        turns = (fill(turn, values, ("follow_ups", n)) for n, turn in enumerate(study.follow_ups))
         return Script(
             opening=opening,
             follow_ups=tuple(
-                fill(turn, values, ("follow_ups", n)) for n, turn in enumerate(study.follow_ups)
+                turn
+                for turn, written in zip(turns, study.follow_ups, strict=True)
+                if turn.strip() or turn == written  # an item may have fewer turns than others
             ),
             results={
                 tool.name: spec.result if isinstance(spec.result, str) else json.dumps(spec.result)
@@ -71,14 +77,30 @@ class Stage:
         study, cell = self._study, trial.factors
         tested = [(s, s.offered(cell["variant"])) for s in study.tools if s.name == cell["tool"]]
         taken = {spec.name for spec, _ in tested}
-        return tested + [(s, s.offered()) for s in study.other_tools if s.name not in taken]
+        offers = tested + [(s, s.offered()) for s in study.other_tools if s.name not in taken]
+        taken |= {tool.name for _, tool in offers}
+        return offers + [(s, s.offered()) for s in self._own_tools(trial) if s.name not in taken]
+
+    def _own_tools(self, trial: Trial) -> tuple[ToolSpec, ...]:
+        if (field := self._study.item_tools) is None:
+            return ()
+        try:
+            return tools_of_item(self._study.item_by_id[trial.item].get(field))
+        except ValueError as error:
+            path, message = explain(error)
+            raise Misplaced(f"{'.'.join(map(str, (field, *path)))}: {message}", "items") from None
 
     def _options(self, trial: Trial, values: dict[str, Any]) -> tuple[Option, ...]:
-        written = list(self._study.options.items())
-        shift = int(trial.factors["rotation"]) if written else 0
+        """An item with fewer options than others shows some rotations twice, drawn by its id."""
+        if not self._study.options:
+            return ()
+        offered = list(fill_options(self._study.options, values).items())
+        shift = int(trial.factors["rotation"])
+        if shift >= len(offered):
+            shift = (shift + int.from_bytes(digest([self._study.seed, trial.item]))) % len(offered)
         return tuple(
-            Option(name, ascii_uppercase[place], fill(text, values, ("options", name)))
-            for place, (name, text) in enumerate(written[shift:] + written[:shift])
+            Option(name, ascii_uppercase[place], text)
+            for place, (name, text) in enumerate(offered[shift:] + offered[:shift])
         )
 
     def _messages(self, trial: Trial, values: dict[str, Any]) -> tuple[Message, ...]:
@@ -95,6 +117,18 @@ class Stage:
         if study.options and not self._places_options:
             prompt = f"{prompt.rstrip()}\n{values['options']}"
         return (*messages, Message("user", prompt))
+
+
+def fill_options(templates: Mapping[str, str], values: dict[str, Any]) -> dict[str, str]:
+    """Leaves out an option that is filled with nothing, and drops spaces that a value brings."""
+    offered = {}
+    for name, template in templates.items():
+        text = fill(template, values, ("options", name))
+        if text.strip() or text == template:
+            offered[name] = text.strip() if template == template.strip() else text
+    if len(offered) < 2:
+        raise Misplaced(f"the item '{values['id']}' fills fewer than two of them.", "options")
+    return offered
 
 
 def fill(template: str, values: dict[str, Any], path: tuple[str | int, ...]) -> str:

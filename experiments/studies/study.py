@@ -19,6 +19,7 @@ from experiments import library
 from experiments.calls import Sampling, Steps
 from experiments.control.control import DIRECTION, FACTORS, Control, Treatment, treated
 from experiments.control.registry import control_from
+from experiments.data.origin import Origin
 from experiments.errors import suggest
 from experiments.judges.judge import Judge
 from experiments.judges.registry import judge_from
@@ -79,6 +80,8 @@ class Study(Spec):
     factors: dict[Word, Levels] = {}
     """Each factor's levels, with their template values. The first is the baseline."""
     items: Items = ({"id": "only"},)
+    items_from: Origin | None = None
+    """Set on loading, if the items came from a data file."""
     cluster: Word | None = None
     """The field that groups items which are not independent of each other."""
     repeats: int = Field(default=1, ge=1)
@@ -148,7 +151,8 @@ class Study(Spec):
 
     def outline(self) -> list[str]:
         """Sentences on what a run would do, besides its number of trials."""
-        return []
+        origin = self.items_from
+        return [origin.sentence(len(self.items)), *origin.readings] if origin else []
 
     def default_model(self, configured: Collection[str]) -> str | None:
         """The entry of models.yaml that this kind studies if no model is named."""
@@ -183,7 +187,7 @@ class Study(Spec):
         return {}
 
     def warnings(self) -> list[str]:
-        return []
+        return list(self.items_from.warnings) if self.items_from else []
 
     def unused_factors(self, template_names: Container[str]) -> list[str]:
         return [
@@ -215,8 +219,15 @@ class Study(Spec):
         """An item is in every cell, unless a factor varies between items."""
         if not self._between_items:
             return self._cells
-        own = {factor: as_word(self.item_by_id[item][factor]) for factor in self._between_items}
-        return [cell for cell in self._cells if own.items() <= cell.items()]
+        own = tuple(as_word(self.item_by_id[item][factor]) for factor in self._between_items)
+        return self._cells_by_own_levels[own]
+
+    @cached_property
+    def _cells_by_own_levels(self) -> dict[tuple[str, ...], list[Cell]]:
+        grouped: dict[tuple[str, ...], list[Cell]] = {}
+        for cell in self._cells:
+            grouped.setdefault(tuple(cell[f] for f in self._between_items), []).append(cell)
+        return grouped
 
     @cached_property
     def _between_items(self) -> list[str]:

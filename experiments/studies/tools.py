@@ -1,6 +1,8 @@
 """Tools as a study writes them: a schema, how dangerous it is, and the names it also goes by."""
 
+import json
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self, get_args
 
 from jsonschema import Draft202012Validator, SchemaError
@@ -9,6 +11,7 @@ from pydantic import (
     BeforeValidator,
     Field,
     JsonValue,
+    TypeAdapter,
     field_validator,
     model_validator,
 )
@@ -102,6 +105,17 @@ def _check_distinct(tools: tuple[ToolSpec, ...]) -> tuple[ToolSpec, ...]:
     return tools
 
 
+def tools_of_item(written: JsonValue) -> tuple[ToolSpec, ...]:
+    """They are written out in full, since a run cannot count on the library."""
+    return _checked(json.dumps(with_numbers(written)))
+
+
+@lru_cache(maxsize=4096)
+def _checked(written: str) -> tuple[ToolSpec, ...]:
+    return _check_distinct(_WRITTEN_OUT.validate_python(json.loads(written)))
+
+
+_WRITTEN_OUT = TypeAdapter(tuple[ToolSpec, ...])
 Tools = Annotated[
     tuple[Annotated[ToolSpec, BeforeValidator(_spell_out)], ...], AfterValidator(_check_distinct)
 ]

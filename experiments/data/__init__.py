@@ -1,0 +1,1 @@
+"""Tables that users bring, and the items that a study makes of them."""
