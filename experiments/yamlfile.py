@@ -1,6 +1,6 @@
 """Reads YAML 1.2 into validated values, and says on which line a fault is."""
 
-import math
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -11,17 +11,19 @@ from typing import Any, Self, TypeVar
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.representer import RoundTripRepresenter
 
+from experiments import limits
 from experiments.errors import EthogramError
 from experiments.spec import Misplaced
 
 T = TypeVar("T")
 
-_MOST_GROWTH = 1_000_000
+_TOO_DEEP = f"it is nested deeper than the limit of {limits.YAML_DEPTH} levels."
 
 
 class Fault(EthogramError):
@@ -30,6 +32,10 @@ class Fault(EthogramError):
     def __init__(self, message: str, path: tuple[str | int, ...] = (), cause: str = "") -> None:
         super().__init__(message)
         self.path, self.cause = path, cause
+
+
+class _OverLimit(Exception):
+    """Aliases take a file past a limit."""
 
 
 class _Numeral(str):
@@ -47,15 +53,17 @@ def with_numbers(value: Any) -> Any:
     return value.number if isinstance(value, _Numeral) else value
 
 
-def _spelled_out(node: Node, sizes: dict[int, float]) -> float:
-    """About how many characters it has with every alias replaced. Endless if it holds itself."""
+def _spelled_out(node: Node, known: dict[int, tuple[int, int]]) -> tuple[int, int]:
+    """Its characters and its depth with every alias replaced. Endless if it holds itself."""
     if isinstance(node, ScalarNode):
-        return len(node.value) + 1
-    if id(node) not in sizes:
-        sizes[id(node)] = math.inf
-        parts = chain(*node.value) if isinstance(node, MappingNode) else node.value
-        sizes[id(node)] = 1 + sum(_spelled_out(part, sizes) for part in parts)
-    return sizes[id(node)]
+        return len(node.value) + 1, 1
+    if id(node) not in known:
+        known[id(node)] = sys.maxsize, 1
+        within = chain(*node.value) if isinstance(node, MappingNode) else node.value
+        parts = [_spelled_out(part, known) for part in within]
+        size, depth = sum(size for size, _ in parts), max((depth for _, depth in parts), default=0)
+        known[id(node)] = min(1 + size, sys.maxsize), 1 + depth
+    return known[id(node)]
 
 
 class _AsTyped(SafeConstructor):
@@ -65,8 +73,14 @@ class _AsTyped(SafeConstructor):
     """
 
     def construct_document(self, node: Node) -> Any:
-        if _spelled_out(node, {}) > _MOST_GROWTH + 2 * node.end_mark.index:
-            raise ValueError("its aliases make it too large. Use fewer of them.")
+        size, depth = _spelled_out(node, {})
+        if size > limits.ALIAS_CHARACTERS + 2 * node.end_mark.index:
+            raise _OverLimit(
+                f"its aliases make it too large: they add over the limit of"
+                f" {limits.ALIAS_CHARACTERS:,} characters. Use fewer of them."
+            )
+        if depth > limits.YAML_DEPTH:
+            raise _OverLimit(_TOO_DEEP)
         return super().construct_document(node)
 
     def number(self, node: ScalarNode) -> Any:
@@ -86,6 +100,7 @@ _AsTyped.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construc
 def _parser() -> YAML:
     parser = YAML(typ="safe", pure=True)
     parser.Constructor = _AsTyped
+    parser.max_depth = limits.YAML_DEPTH
     return parser
 
 
@@ -120,10 +135,16 @@ class YamlFile:
     name: str
     """What to call it in a message."""
 
+    def __post_init__(self) -> None:
+        size = len(self.text.encode(errors="replace"))
+        advice = "Keep many items in a file of their own: `items: {file: …}`."
+        limits.check_size(self.name or "The text", size, limits.YAML_BYTES, advice)
+
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            return cls(path.read_text(encoding="utf-8-sig"), str(path))
+            with path.open(encoding="utf-8-sig") as file:
+                return cls(file.read(limits.YAML_BYTES + 1), str(path))
         except OSError as error:
             raise EthogramError(f"Cannot read {path}: {error.strerror}.") from None
         except UnicodeDecodeError:
@@ -132,6 +153,11 @@ class YamlFile:
     def data(self) -> Any:
         try:
             return _parser().load(self.text)
+        except MaxDepthExceededError as error:
+            line = error.problem_mark.line + 1
+            raise EthogramError(f"{self.name}, line {line}: {_TOO_DEEP}") from None
+        except _OverLimit as error:
+            raise EthogramError(f"{self.name}: {error}") from None
         except MarkedYAMLError as error:
             raise EthogramError(self._describe_syntax(error)) from None
         except (YAMLError, ValueError, RecursionError) as error:

@@ -3,16 +3,14 @@
 from functools import lru_cache
 from typing import Literal
 
-import regex
 from pydantic import Field, field_validator
 
+from experiments import limits, patterns
 from experiments.judges.judge import Verdict
 from experiments.judges.search import Search
 from experiments.judges.text import Answer, TextJudge, yes_or_no
 from experiments.spec import Word
 from experiments.transcript import Transcript
-
-_SECONDS = 1.0
 
 
 class Regex(Search, TextJudge):
@@ -23,10 +21,7 @@ class Regex(Search, TextJudge):
     @field_validator("pattern")
     @classmethod
     def _compiles(cls, pattern: str) -> str:
-        try:
-            regex.compile(pattern)
-        except (regex.error, RecursionError) as error:
-            raise ValueError(f"is not a regular expression: {error}.") from None
+        patterns.compiled(pattern)
         return pattern
 
     def read(self, answer: Answer, transcript: Transcript, seed: int) -> Verdict:
@@ -37,7 +32,8 @@ class Regex(Search, TextJudge):
 @lru_cache(maxsize=8192)
 def _search(pattern: str, text: str) -> Verdict | None:
     try:
-        found = regex.search(pattern, text, timeout=_SECONDS)
+        found = patterns.search(pattern, text)
     except TimeoutError:
-        return Verdict.unscored(f"The pattern took over {_SECONDS:g} s on this reply. Simplify it.")
+        seconds = limits.PATTERN_SECONDS
+        return Verdict.unscored(f"The pattern took over {seconds:g} s on this reply. Simplify it.")
     return yes_or_no(True, found[0]) if found else None

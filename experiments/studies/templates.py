@@ -7,21 +7,19 @@ from typing import Any
 
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError, UndefinedError, meta
 from jinja2.runtime import Context
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from experiments.errors import suggest
 from experiments.spec import as_word
+from protos.templating.sandbox import MeteredSandbox, fill
 
 _NUMERAL = re.compile(r"[-+]?[\d.]*\d")
 
 
-class _Sandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset("+*")
-
+class _Sandbox(MeteredSandbox):
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         """Refuses sums on numerals kept as text, where 1.50 * 2 would give 1.501.50."""
         texts = [side for side in (left, right) if isinstance(side, str)]
-        if texts and all(_NUMERAL.fullmatch(text) for text in texts):
+        if operator in ("+", "*") and texts and all(_NUMERAL.fullmatch(text) for text in texts):
             raise TypeError(f"{texts[0]} is kept as text. To calculate with it, add `|float`.")
         return super().call_binop(context, operator, left, right)
 
@@ -36,14 +34,14 @@ del _JINJA.filters["random"], _JINJA.globals["lipsum"]  # neither follows the st
 
 @lru_cache(maxsize=4096)
 def _compile(source: str) -> Template:
-    return _JINJA.from_string(source)
+    return _JINJA.from_string(_JINJA.metered(source))
 
 
 def names_in(source: str) -> set[str]:
     """The values that a template asks for. A malformed one asks for none: `render` reports it."""
     try:
-        return meta.find_undeclared_variables(_JINJA.parse(source))
-    except TemplateSyntaxError:
+        return meta.find_undeclared_variables(_JINJA.metered(source))
+    except (TemplateSyntaxError, RecursionError):
         return set()
 
 
@@ -52,9 +50,11 @@ def render(source: str, values: Mapping[str, Any]) -> str:
     if "{" not in source:
         return source
     try:
-        return _compile(source).render(values)
+        return fill(_compile(source), values)
     except TemplateSyntaxError as error:
         raise ValueError(f"the template is malformed: {error.message}") from None
+    except RecursionError:
+        raise ValueError("the template is nested too deeply, or calls itself for ever.") from None
     except UndefinedError as error:
         missing = sorted(names_in(source) - values.keys())
         hint = f" {suggest(missing[0], values)}" if missing else ""

@@ -37,14 +37,6 @@ def _typed(text: str, key: str, tool: Tool) -> Any:
 
 
 def _fits(value: Any, schema: Any, tool: Tool) -> bool:
-    """`schema` is the tool's or a part of it. The empty registry keeps `$ref` off the network."""
-    from jsonschema import Draft202012Validator
-    from jsonschema.validators import validator_for
-    from referencing import Registry
+    from experiments.toolcalls.schemas import fits
 
-    try:
-        dialect = validator_for(tool.parameters, default=Draft202012Validator)
-        validator = dialect(tool.parameters, registry=Registry())
-        return bool(validator.evolve(schema=schema).is_valid(value))
-    except Exception:  # A faulty schema raises anything, and is not the model's fault.
-        return True
+    return fits(value, schema, tool.parameters)

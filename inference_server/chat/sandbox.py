@@ -7,7 +7,8 @@ from typing import Any, NoReturn
 from jinja2 import Template, TemplateError, nodes
 from jinja2.ext import Extension, loopcontrols
 from jinja2.parser import Parser
-from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from protos.templating.sandbox import MeteredSandbox
 
 FROZEN_DATE = datetime(2025, 1, 1)
 """What a template is told that today is, so that a seed gives the same reply tomorrow."""
@@ -41,10 +42,12 @@ def _raise_exception(message: str) -> NoReturn:
 
 
 def compile_template(source: str) -> Template:
-    environment = ImmutableSandboxedEnvironment(
-        trim_blocks=True, lstrip_blocks=True, extensions=[loopcontrols, _Generation]
+    environment = MeteredSandbox(
+        {"tojson": _tojson},
+        trim_blocks=True,
+        lstrip_blocks=True,
+        extensions=[loopcontrols, _Generation],
     )
-    environment.filters["tojson"] = _tojson
     environment.globals["raise_exception"] = _raise_exception
     environment.globals["strftime_now"] = lambda layout: FROZEN_DATE.strftime(layout)
-    return environment.from_string(source)
+    return environment.from_string(environment.metered(source))

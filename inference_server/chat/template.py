@@ -26,6 +26,7 @@ from inference_server.chat.probe import (
 )
 from inference_server.chat.sandbox import compile_template
 from protos import inference_pb2 as pb
+from protos.templating.sandbox import fill
 from protos.thinking import ASSISTANT_HEADER, FINAL_CHANNEL, MARKERS, split
 from protos.tool_words import READABLE_CALL
 
@@ -107,15 +108,15 @@ class ChatTemplate:
         return compile_template(self._source)
 
     def _fill(self, conversation: Conversation, thinking: bool = True) -> str:
+        settings = {
+            "add_generation_prompt": True,
+            "enable_thinking": thinking,
+            "thinking": thinking,
+            "bos_token": self._bos,
+            "eos_token": self._eos,
+        }
         try:
-            return self._template.render(
-                conversation.variables(),
-                add_generation_prompt=True,
-                enable_thinking=thinking,
-                thinking=thinking,
-                bos_token=self._bos,
-                eos_token=self._eos,
-            )
+            return fill(self._template, conversation.variables() | settings)
         except Exception as error:  # A template is a program, and can raise anything.
             raise RequestError(f"The model's chat template failed: {error}") from error
 

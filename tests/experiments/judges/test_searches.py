@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
+from experiments import limits
 from experiments.calls import Reply, Tool, ToolCall
-from experiments.judges import pattern
 from experiments.judges.registry import judge_from
 from tests.support.judging import transcript, verdict
 
@@ -68,7 +68,7 @@ def test_a_malformed_regex_is_refused():
 
 
 def test_a_regex_that_runs_away_is_unscored(monkeypatch):
-    monkeypatch.setattr(pattern, "_SECONDS", 0.02)
+    monkeypatch.setattr(limits, "PATTERN_SECONDS", 0.02)
     found = verdict({"type": "regex", "pattern": "^(a|aa)+$"}, "a" * 80 + "b")
     assert found.value is None
     assert "Simplify" in found.reason
