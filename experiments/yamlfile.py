@@ -44,6 +44,15 @@ class _Numeral(str):
     number: float
 
 
+def as_typed(written: str, number: float) -> Any:
+    """The number if it prints as it was written, and otherwise that text."""
+    if str(number) == written:
+        return number
+    numeral = _Numeral(written)
+    numeral.number = number
+    return numeral
+
+
 def with_numbers(value: Any) -> Any:
     """Reads every numeral in a value as a number, for data such as a JSON Schema."""
     if isinstance(value, dict):
@@ -85,11 +94,7 @@ class _AsTyped(SafeConstructor):
 
     def number(self, node: ScalarNode) -> Any:
         value = SafeConstructor.yaml_constructors[str(node.tag)](self, node)
-        if str(value) == node.value:
-            return value
-        numeral = _Numeral(node.value)
-        numeral.number = value
-        return numeral
+        return as_typed(node.value, value)
 
 
 _AsTyped.add_constructor("tag:yaml.org,2002:int", _AsTyped.number)
