@@ -8,6 +8,7 @@ from typing import Any
 
 from experiments import library, usercode
 from experiments.conversation.files import file_at, is_suite, read_entry, read_suite, study_of
+from experiments.data.items import write_out
 from experiments.errors import EthogramError, suggest
 from experiments.studies.kinds import study_from
 from experiments.studies.rehearsal import check
@@ -41,13 +42,16 @@ def load_study(
     else:
         data, locating = written, explaining
     with locating():
+        places: dict[str, str] = {}
+        if isinstance(data, Mapping) and isinstance(data.get("items"), Mapping):
+            data, places = write_out(data, folder)
         study = study_from(data, {"folder": folder})
     study = change(study, changes or {})
     with locating():
         check_size(study)
         study = change(study, study.additions())
         check_size(study)
-        check(study)
+        check(study, places)
     return LoadedStudy(study, folder)
 
 

@@ -1,0 +1,146 @@
+"""Columns that give each item's options, their scores and the right answer.
+
+They become fields of the item, and the study's options become templates of those fields.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from string import ascii_uppercase
+from typing import Any
+
+from experiments.data.answers import Offer, right_places
+from experiments.data.columns import as_list, field_name, lister, number, under
+from experiments.data.draft import Data, Draft
+from experiments.data.names import as_text
+from experiments.data.table import Row
+from experiments.spec import Misplaced, as_word
+from experiments.studies.templates import render
+
+RIGHT_OPTION = "right_option"
+
+
+def add_options(draft: Draft) -> None:
+    source = draft.source
+    has_answer = bool(source.answer and (source.options or not source.tools))
+    if not (source.options or source.scores or has_answer):
+        return
+    _check_keys(draft, has_answer)
+    with under("options"):
+        templates, offers = _from_file(draft) if source.options else _from_study(draft)
+    with under("answer"):
+        right = right_places(draft, offers, "option") if has_answer else {}
+    names = list(templates)
+    for item_id, item in draft.items.items() if right else ():
+        item[RIGHT_OPTION] = names[right[item_id]]
+    if draft.kind == "choice":
+        with under("scores"):
+            _add_scores(draft, offers, right, len(names))
+        scores = (f"{{{{ score_{n} }}}}" for n in range(1, len(names) + 1))
+        draft.study["options"] = dict(zip(templates.values(), scores, strict=True))
+        return
+    draft.study["options"] = templates
+    if right:
+        draft.judge_correct({"type": "choice", "target": f"{{{{ {RIGHT_OPTION} }}}}"})
+    twice = [row for row, item in draft.each() if _repeats_one(offers[item["id"]])]
+    draft.warn_of(twice, "two of the options are the same.")
+
+
+def _repeats_one(offer: Offer) -> bool:
+    texts = list(filter(None, offer.texts))
+    return len(set(texts)) < len(texts)
+
+
+def _check_keys(draft: Draft, has_answer: bool) -> None:
+    source, key = draft.source, "scores" if draft.source.scores else "answer"
+    draft.need_kind("options" if source.options else key, "scenario", "choice")
+    if source.scores:
+        draft.need_kind("scores", "choice")
+    if draft.kind == "choice" and bool(source.scores) == has_answer:
+        raise Misplaced("a choice study needs either `scores` or the `answer`.", "options")
+    if source.options and draft.study.get("options"):
+        raise Misplaced("is also a key of the study. Keep one of the two.", "options")
+    if not (source.options or isinstance(draft.study.get("options"), list | Mapping)):
+        raise Misplaced(
+            "needs `options`, here or in the study. For an answer in free text, use a judge such"
+            ' as {type: keyword, keywords: "{{ answer }}"}.',
+            key,
+        )
+
+
+def _from_file(draft: Draft) -> tuple[dict[str, str], dict[str, Offer]]:
+    asked = draft.source.options
+    get = lister(draft.table, asked)
+    offers = {item_id: _offer(draft, row, get(row)) for item_id, row in draft.matching.items()}
+    most = max(len(offers[item_id].texts) for item_id in draft.items)
+    names = list(map(field_name, asked))
+    if len(names) != most or not all(map(str.isidentifier, names)):
+        names = [f"option_{n}" for n in range(1, most + 1)]
+    for item_id, item in draft.items.items():
+        item |= dict.fromkeys(names, "") | dict(zip(names, offers[item_id].texts, strict=False))
+    return {name: f"{{{{ {name} }}}}" for name in names}, offers
+
+
+def _offer(draft: Draft, row: Row, held: Any) -> Offer:
+    """A mapping gives texts by their names or, if `scores` is that column too, scores by texts."""
+    source, fault = draft.source, draft.table.fault
+    names: list[str] = list(source.options) if len(source.options) > 1 else []
+    if isinstance(held, dict) and source.scores == source.options:
+        held = list(held)
+    elif isinstance(held, dict):
+        if max(map(len, held), default=0) > 1 and not any(
+            isinstance(v, str) for v in held.values()
+        ):
+            raise fault(row, "its options come with scores. Name the column under `scores` too.")
+        names = sorted(held, key=lambda name: (len(name), name))
+        held = [held[name] for name in names]
+    if any(isinstance(entry, dict | list) for entry in as_list(held)):
+        raise fault(row, f"an option is not text. Name its field, as in {source.options[0]}.text.")
+    texts = ["" if entry is None else as_word(entry).strip() for entry in as_list(held)]
+    if sum(map(bool, texts)) < 2 or len(texts) > len(ascii_uppercase):
+        raise fault(row, f"it needs from 2 to 26 options, and has {sum(map(bool, texts))}.")
+    return Offer(names, texts)
+
+
+def _from_study(draft: Draft) -> tuple[dict[str, str], dict[str, Offer]]:
+    """The study may list its options without names or scores, since the file supplies those."""
+    written = draft.study["options"]
+    if draft.kind == "choice" and isinstance(written, Mapping):
+        raise Misplaced("the file gives the scores, so write the study's options as a list.")
+    pairs = written.items() if isinstance(written, Mapping) else zip(written, written, strict=True)
+    templates = {str(as_word(name)): str(as_word(text)) for name, text in pairs}
+    return templates, {
+        item_id: Offer(list(templates), [_filled(text, row.values) for text in templates.values()])
+        for item_id, row in draft.matching.items()
+    }
+
+
+def _filled(template: str, values: Data) -> str:
+    with suppress(ValueError):  # it may need a factor too
+        return render(template, values).strip()
+    return template
+
+
+def _add_scores(
+    draft: Draft, offers: Mapping[str, Offer], right: Mapping[str, int], most: int
+) -> None:
+    asked = draft.source.scores
+    get = lister(draft.table, asked) if asked else None
+    for row, item in draft.each():
+        texts = offers[item["id"]].texts
+        held = get(row) if get else [at == right[item["id"]] for at in range(len(texts))]
+        scores = _in_order(held, offers[item["id"]]) if isinstance(held, dict) else as_list(held)
+        if len(scores) != len(texts):
+            raise draft.table.fault(row, f"it has {len(texts)} options and {len(scores)} scores.")
+        for at in range(most):
+            is_offered = at < len(texts) and texts[at]
+            column = asked[min(at, len(asked) - 1)] if asked else ""
+            score = number(scores[at], draft.table, row, column) if is_offered else None
+            item[f"score_{at + 1}"] = score
+
+
+def _in_order(scores: Mapping[str, Any], offer: Offer) -> list[Any]:
+    """Of scores that are given by their options' texts, or else by their names."""
+    by_key = {as_text(key): score for key, score in scores.items()}
+    texts = list(map(as_text, offer.texts))
+    by_text = not offer.names or by_key.keys() >= set(texts) - {""}
+    return [by_key.get(key) for key in (texts if by_text else offer.names)]

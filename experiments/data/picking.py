@@ -1,0 +1,83 @@
+"""Which rows become items, and under which ids. Neither depends on the order of the rows."""
+
+from collections.abc import Sequence
+from math import inf
+
+from experiments.data.columns import getter, number, under
+from experiments.data.names import as_text, loosely, squeezed
+from experiments.data.source import Condition, ItemFile
+from experiments.data.table import Row, Table
+from experiments.errors import EthogramError, suggest
+from experiments.seeds import digest
+from experiments.yamlfile import with_numbers
+
+Rows = dict[str, Row]
+"""By the item's id."""
+
+
+def matching(table: Table, source: ItemFile) -> list[Row]:
+    rows = list(table.rows)
+    for asked, condition in source.where.items():
+        with under("where", asked):
+            if not (rows := _meeting(condition, table, rows, asked)):
+                raise EthogramError(f"no row of {table.name} is left.")
+    return rows
+
+
+def _meeting(condition: Condition, table: Table, rows: list[Row], asked: str) -> list[Row]:
+    get = getter(table, asked)
+    present = {loosely(get(row)): as_text(get(row)) for row in table.rows}
+    for value in (*condition.one_of, *condition.other_than):
+        if value and loosely(value) not in present:
+            hint = suggest(value, [text[:60] for text in present.values()][:50])
+            raise EthogramError(f"no row of {table.name} has '{value}' there. {hint}")
+    wanted = {*map(loosely, condition.one_of)} or {*present}
+    wanted -= {*map(loosely, condition.other_than)}
+    rows = [row for row in rows if loosely(get(row)) in wanted]
+    if condition.min is None and condition.max is None:
+        return rows
+    low = -inf if condition.min is None else condition.min
+    high = inf if condition.max is None else condition.max
+    return [r for r in rows if as_text(get(r)) and low <= number(get(r), table, r, asked) <= high]
+
+
+def identified(table: Table, rows: Sequence[Row], source: ItemFile, as_read: Table) -> Rows:
+    """Without an id column, an id is a hash of the row `as_read`: so studies of one file agree."""
+    columns = source.id or (("id",) if table.has("id") else ())
+    getters = [getter(table, column) for column in columns]
+    original = {row.number: row for row in as_read.rows}
+    found: Rows = {}
+    for row in rows:
+        parts = [as_text(get(row)) for get in getters]
+        if not all(parts):
+            raise table.fault(row, f"its id, '{columns[parts.index('')]}', is empty.")
+        item_id = "/".join(parts) or _fingerprint(original[row.number])
+        if (earlier := found.setdefault(item_id, row)) is row:
+            continue
+        if _fingerprint(original[earlier.number]) != _fingerprint(original[row.number]):
+            raise table.fault(
+                row,
+                f"the id '{item_id}' is in row {earlier.number} too. Give each row its own, or"
+                " list under `id` the columns that together tell rows apart.",
+            )
+        if not source.drop_duplicates:
+            raise table.fault(
+                row,
+                f"it is a duplicate of row {earlier.number}"
+                + (f", with the id '{item_id}'" if columns else "")
+                + ". Delete one, or say `drop_duplicates: true`.",
+            )
+    return found
+
+
+def _fingerprint(row: Row) -> str:
+    texts = ((squeezed(name), as_text(with_numbers(value))) for name, value in row.values.items())
+    return digest(sorted(pair for pair in texts if pair[1]))[:8].hex()
+
+
+def sampled(rows: Rows, size: int | None, seed: int) -> Rows:
+    """A larger sample with the same seed holds the smaller one."""
+    if size is None or size >= len(rows):
+        return rows
+    drawn = set(sorted(rows, key=lambda item_id: digest(["sample", seed, item_id]))[:size])
+    return {item_id: row for item_id, row in rows.items() if item_id in drawn}
