@@ -1,6 +1,7 @@
 """The `ethogram` command. Each command imports what it needs late, so that `--help` is instant."""
 
 import os
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -60,6 +61,7 @@ app.add_typer(vector.app, name="vector")
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # or the trials under way are searched for cycles again and again
     try:
         with _heeding_a_full_disk():
             app()
