@@ -1,7 +1,7 @@
 """Streams a run's data and figures, leaving no file that another visitor could ask for."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
@@ -10,21 +10,30 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import StreamingResponse
 
 from console.web.lab import Lab
+from experiments.bundles.exporting import bundle
 from experiments.charts.gallery import charts
 from experiments.charts.saving import save
 from experiments.errors import EthogramError
 from experiments.exports.formats import export
+from experiments.publishing import page
 from experiments.reports import markdown, run_report
 
 DATA = {
+    "report.html": "One page to publish, with the claim, methods, charts and transcripts",
     "trials.csv": "One row a trial, for a spreadsheet",
     "trials.jsonl": "One line a trial, with all that was kept of it",
     "decisions.jsonl": "One line a trial, with its prompts and decisions",
     "result.json": "Every estimate and effect",
     "report.md": "The statistics as Markdown",
 }
+_OWNERS = {"bundle.zip": "The whole run, for another workspace to import and replay"}
 FIGURE_KINDS = ("png", "svg", "csv", "json")
 _FORMATS = {"trials.csv": "csv", "trials.jsonl": "jsonl", "decisions.jsonl": "decisions"}
+
+
+def data_files(lab: Lab) -> dict[str, str]:
+    """A bundle names the run's addresses and the variables of its keys, which no guest may see."""
+    return DATA | _OWNERS if lab.is_owner else DATA
 
 
 def routes(lab: Lab) -> APIRouter:
@@ -50,6 +59,11 @@ def _content(lab: Lab, run_id: str, file: str) -> Iterable[str | bytes]:
     run = lab.find(run_id)
     if file in _FORMATS:
         return _in_chunks(export(run, _FORMATS[file]))
+    if file == "bundle.zip" and lab.is_owner:
+        pieces = bundle(run)
+        return chain([next(pieces)], pieces)  # a fault shows before the answer begins
+    if file == "report.html":
+        return _in_chunks(page.render(page.read(run) if lab.is_owner else lab.readings.get(run)))
     reading = lab.readings.get(run)
     if file == "result.json":
         return [reading.result.model_dump_json(indent=2)]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from experiments import library, settings
+from experiments.bundles import allowing
 from experiments.editing import writing
 from experiments.library import Shelf
 from experiments.models.listing import listing
@@ -97,6 +98,8 @@ class OwnersLab:
 
     def run_text(self, run_id: str) -> str:
         record = self.find(run_id).record()
+        if record.imported:
+            return writing.run_text(record, allowing.references(record))
         references = {name: reference(name, record.models[name].entry) for name in record.subjects}
         return writing.run_text(record, references)
 

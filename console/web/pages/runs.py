@@ -6,6 +6,7 @@ import gradio as gr
 
 from console.web import run_actions
 from console.web.lab import Lab
+from console.web.pages import importing
 from console.web.parts import QUIET, fingerprint, handler, heading, hidden, html, panel
 from experiments.runs.listing import RunSummary
 
@@ -14,6 +15,8 @@ _MOST_SHOWN = 100
 
 def build(lab: Lab, app: gr.Blocks) -> None:
     heading("Runs", "A run goes on when this tab is closed.")
+    if lab.is_owner:
+        importing.build()
     search = gr.Textbox(label="Search", placeholder="Study, model, status or id")
     table, shown = panel(elem_id="runs"), hidden()
 

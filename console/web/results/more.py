@@ -4,8 +4,9 @@ from typing import Any
 
 import gradio as gr
 
-from console.web.downloads import DATA, FIGURE_KINDS
+from console.web.downloads import FIGURE_KINDS, data_files
 from console.web.parts import handler, html, notice, panel
+from console.web.results import allowing
 from console.web.results.view import View
 from experiments.charts.gallery import charts
 from experiments.errors import EthogramError
@@ -23,6 +24,7 @@ def build(view: View) -> None:
     if view.lab.is_owner:
         _judge_again(view)
         _replay(view)
+        allowing.build(view)
     _downloads(view)
 
 
@@ -102,7 +104,7 @@ def _downloads(view: View) -> None:
         shown = panel(elem_id="downloads")
 
     def show(run_id: str) -> str:
-        figures = charts([view.reading(run_id)])
-        return html("downloads", run_id=run_id, data=DATA, figures=figures, kinds=FIGURE_KINDS)
+        data, figures = data_files(view.lab), charts([view.reading(run_id)])
+        return html("downloads", run_id=run_id, data=data, figures=figures, kinds=FIGURE_KINDS)
 
     view.keep_current(tab, show, [], [shown], live=False)
