@@ -41,6 +41,11 @@ def interval(finding: Finding, style: Style) -> str:
     return f"{style(finding.low)} to {style(finding.high)}"
 
 
+def anytime(finding: Finding) -> str:
+    """Marks the one interval that allows for a stop rule."""
+    return " (anytime)" * (finding.stopping == "anytime_valid")
+
+
 def with_interval(finding: Finding, style: Style) -> str:
     if finding.value is None:
         return UNDEFINED

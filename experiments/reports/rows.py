@@ -52,7 +52,17 @@ def basis(findings: Sequence[Finding]) -> list[str]:
     methods = dict.fromkeys(finding.method for finding in findings if finding.method)
     used = {finding.scope.replace("_", " ") for finding in findings if finding.scope}
     scope = f" Scope: {used.pop()}." if len(used) == 1 else ""
-    return [f"Method: {', '.join(methods)}.{scope}"] if methods else []
+    stopping = f" {note}" if (note := stopping_note(findings)) else ""
+    return [f"Method: {', '.join(methods)}.{scope}{stopping}"] if methods else []
+
+
+def stopping_note(findings: Iterable[Finding]) -> str:
+    """Empty unless a stop rule has left some of them unadjusted."""
+    marks = {finding.stopping for finding in findings}
+    if "unadjusted" not in marks:
+        return ""
+    but = ", except the one marked “anytime”" * ("anytime_valid" in marks)
+    return f"Not adjusted for stopping{but}."
 
 
 def with_scopes(rows: Iterable[Row], findings: Sequence[Finding]) -> tuple[Table, ...]:
@@ -67,7 +77,7 @@ def with_scopes(rows: Iterable[Row], findings: Sequence[Finding]) -> tuple[Table
 def tested(test: Test, name: str, style: Style) -> dict[str, str]:
     return {
         name: figure(test.value, style),
-        "95% interval": figures.interval(test, style),
+        "95% interval": figures.interval(test, style) + figures.anytime(test),
         "n": f"{test.n:,}",
         "p": figure(test.p, figures.p_value),
         "p (Holm)": figure(test.p_adjusted, figures.p_value),

@@ -9,6 +9,7 @@ from experiments.reports.sections import Row, Section, tables
 from experiments.runs.record import ModelRecord, RunRecord
 from experiments.runs.result import Result
 from experiments.runs.tally import Usage
+from experiments.stopping import wording
 
 _TOOL_MODES = {
     "native": "Tool mode: native. Models were free to call a tool or not, in their own format.",
@@ -45,6 +46,7 @@ def _overview(result: Result) -> Section:
 
 
 def _body(result: Result, full: bool) -> Iterator[Section]:
+    yield from wording.sections(result)
     yield from result.own_sections(full)
     shown = result.tabulated(full)
     for measure in dict.fromkeys(estimate.measure for estimate in shown.estimates):

@@ -8,6 +8,7 @@ from threading import Event
 
 from experiments.errors import EthogramError, cause_of
 from experiments.providers.provider import Provider
+from experiments.runs import waves
 from experiments.runs.dispatch import Dispatcher, complete
 from experiments.runs.jobs import Jobs
 from experiments.runs.kept_items import write_record
@@ -54,16 +55,35 @@ def execute(
             watcher.on_progress(run, jobs.counts)
             return not (watcher.cancelled.is_set() or run.folder.stop_sign.exists())
 
-        sizes = {name: provider.batch_size for name, provider in providers.items()}
+        def do_jobs(dispatcher: Dispatcher) -> bool:
+            nonlocal record, jobs
+            if not generate:
+                return dispatcher.run(jobs.judging_only(), carry_on)
+            procedures = run.procedures(record)
+            sizes = {name: provider.batch_size for name, provider in providers.items()}
+            if not record.study.stop:
+                return dispatcher.run(jobs.all(procedures, sizes), carry_on)
+            stopped = waves.play(
+                record,
+                ledger,
+                sizes,
+                lambda wave: dispatcher.run(jobs.of(procedures, wave), carry_on),
+            )
+            if stopped:
+                ledger.end_at(record := stopped)
+                jobs = Jobs(record, ledger)
+                save("running")
+            return stopped is not None
+
         run.folder.stop_sign.unlink(missing_ok=True)
         save("running")  # first, so that a full disk costs a complete run nothing
         (run.path / "result.json").unlink(missing_ok=True)
         try:
             watcher.on_progress(run, jobs.counts)
-            to_do = jobs.all(run.procedures(record), sizes) if generate else jobs.judging_only()
-            ended = Dispatcher(providers).run(to_do, carry_on)
+            ended = do_jobs(Dispatcher(providers))
             ledger.flush()
             whole = jobs.counts.done + jobs.counts.error == jobs.counts.planned
+            whole &= bool(record.stopped) or not record.study.stop
             status: Status = "cancelled" if not ended else "complete" if whole else "interrupted"
             reading = read_common(run, status)
             if status == "complete" and (providers or record.status != "complete"):

@@ -40,6 +40,9 @@ class Jobs:
                 for trial in study.trials(model, range(first, min(first + size, study.repeats))):
                     yield self._finish(trial, procedure)
 
+    def of(self, procedures: Mapping[str, Procedure], trials: Iterator[Trial]) -> Iterator[Job]:
+        return (self._finish(trial, procedures[trial.factors["model"]]) for trial in trials)
+
     def judging_only(self) -> Iterator[Job]:
         return (self._judge(entry.outcome, entry.judgements) for entry in self._ledger.entries())
 

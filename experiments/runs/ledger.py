@@ -9,6 +9,7 @@ from tinydb import Query
 
 from experiments.runs.record import Judgement, Outcome, RunRecord
 from experiments.runs.spelling import Reader, Writer
+from experiments.stopping.rounds import Rounds
 from experiments.transcript import Trial
 from store.journal import Document
 from store.tables import JournalDB
@@ -55,13 +56,26 @@ class Ledger:
 
     def entries(self) -> Iterator[Entry]:
         """Finished trials in the order of the plan, whatever order they finished in."""
-        study = self._record.study
-        planned = (trial for model in self._record.subjects for trial in study.trials(model))
-        for number, trial in enumerate(planned):
+        for number, trial in enumerate(self.planned()):
             if outcome := self.outcome_of(trial):
                 yield Entry(number, outcome, self.judgements(outcome))
 
+    def planned(self) -> Iterator[Trial]:
+        """The trials that count, which end where a stop rule has ended the run."""
+        study, stopped = self._record.study, self._record.stopped
+        every = (trial for model in self._record.subjects for trial in study.trials(model))
+        if not stopped:
+            return every
+        rounds = Rounds(study, stopped.adds)
+        return (trial for trial in every if rounds.of(trial) < stopped.round)
+
+    def end_at(self, record: RunRecord) -> None:
+        """Takes the same run's record, now that it says where the run stopped."""
+        self._record = record
+
     def count_statuses(self) -> Counter[str]:
+        if self._record.stopped:
+            return Counter(each.status for each in map(self.outcome_of, self.planned()) if each)
         errors = self._trials.count(Query().error.exists())
         return Counter(done=len(self._trials) - errors, error=errors)
 

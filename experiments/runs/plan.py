@@ -61,6 +61,9 @@ def make_plan(
     with explaining():
         check_size(study, len(subjects))
     study = study.cast(tuple(subjects), configured)
+    if study.stop:
+        with explaining():
+            study.stop.check(study)
     refs = study.other_models()
     others = {ref: resolve(ref, models_file=models_file, folder=folder)[1] for ref in refs}
     for ref in others.keys() & subjects.keys():

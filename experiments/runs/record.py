@@ -10,6 +10,7 @@ from experiments.bundles.entry import stored_entry
 from experiments.calls import Reply, Sampling
 from experiments.judges.judge import Verdict
 from experiments.providers.provider import ModelEntry, ModelFacts, Tuning
+from experiments.stopping.rule import Stopped
 from experiments.studies.kinds import study_from
 from experiments.studies.study import Study
 from experiments.transcript import Transcript, Trial
@@ -70,6 +71,8 @@ class RunRecord(Record):
     judge_revisions: dict[str, int] = {}
     """Raised when a judge is replaced, which leaves its earlier verdicts behind."""
     warnings: tuple[str, ...] = ()
+    stopped: Stopped | None = None
+    """Where its stop rule ended it. `counts.planned` is then the trials up to there."""
     imported: Imported | None = None
     """None for a run that was made in this workspace."""
 
@@ -77,6 +80,17 @@ class RunRecord(Record):
     def subjects(self) -> dict[str, Sampling]:
         """The levels of the factor `model`, each with its sampling."""
         return {name: model.sampling for name, model in self.models.items() if model.sampling}
+
+    def reopened(self) -> "RunRecord":
+        """For trying errors again, which can move the place where the stop rule is met.
+
+        The place stays if the verdicts that led to it may have been replaced.
+        """
+        study = self.study
+        if not study.stop or study.stop.named(study).measure in self.judge_revisions:
+            return self
+        counts = Counts(planned=study.count_trials(study.models))
+        return self.model_copy(update={"stopped": None, "counts": counts})
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,7 @@ from experiments.stats.cautions import TOO_MANY_UNSCORED
 from experiments.stats.results import Estimate
 from experiments.stats.table import Design
 from experiments.stats.tally import MODEL
+from experiments.stopping.results import StopResult
 
 _MOST_ERRORS = 10
 
@@ -35,6 +36,7 @@ class Result(Analysis):
     tool_mode: str | None
     """How tools were offered, if any were."""
     control: ControlResult | None = None
+    stop: StopResult | None = None
 
     @property
     def succeeded(self) -> bool:
@@ -117,6 +119,10 @@ def read_common(run: Run, status: Status) -> Reading:
         tool_mode=study.tool_mode_used(),
         control=control,
     )
+    if study.stop:
+        from experiments.stopping.analysis import under_rule  # it needs Result
+
+        result = under_rule(result, record, table)
     return Reading(run, record, design, table, result)
 
 

@@ -114,6 +114,9 @@ def resume(
     with storing(), run.folder.locked():
         record = run.record()
         generating, judging = _left_to_do(run, record)
+        if record.stopped and (generating or judging):
+            record = record.reopened()
+            generating, judging = _left_to_do(run, record)
         ended = record.status == "complete" and record.study.is_wrapped_up(run)
         unfinished = generating or judging or not ended
         if generating or judging:
@@ -148,7 +151,7 @@ def _left_to_do(run: Run, record: RunRecord) -> tuple[list[str], bool]:
             done[entry.outcome.trial.factors["model"]] += 1
             num_verdicts = sum(bool(judged.verdict) for judged in entry.judgements.values())
             judging |= num_verdicts < len(study.judges)
-    return [model for model in done if done[model] < study.count_trials([model])], judging
+    return [model for model in done if done[model] < record.counts.planned // len(done)], judging
 
 
 def _check_same_code(record: RunRecord) -> None:

@@ -172,7 +172,7 @@ def _kind(plain: str, **rules: Rule) -> Rule:
         "version name kind description metadata models context_window params factors items"
         " cluster repeats seed"
     )
-    judges = _named(_JUDGE)
+    judges, rules["stop"] = _named(_JUDGE), _keys("measure factor level when width scale")
     return _keys(f"{common} {plain}", sampling=_SAMPLING, judges=judges, control=_CONTROL, **rules)
 
 

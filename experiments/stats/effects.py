@@ -59,7 +59,7 @@ def holm(tests: Sequence[T]) -> list[T]:
 
 def matched(tally: Tally, sides: Sides, varying: Collection[str], *, paired: bool) -> Contrast:
     """Arms that differ in the `varying` factors and in no other; none if they share nothing."""
-    context = _context(tally, varying)
+    context = context_of(tally, varying)
     arms = [tally.scored_in(cells) for _, cells in sides]
     keys = [context[strata.cell] for strata in arms]
     if paired:
@@ -103,7 +103,7 @@ def _in_common(arms: Sequence[Strata], keys: Sequence[Ints]) -> list[Strata]:
     ]
 
 
-def _context(tally: Tally, varying: Collection[str]) -> Ints:
+def context_of(tally: Tally, varying: Collection[str]) -> Ints:
     """Numbers the cells by their levels of the factors that are held fixed."""
     derived = tally.design.derived
     free = {*varying, *derived, *(derived[factor] for factor in varying if factor in derived)}

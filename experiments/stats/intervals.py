@@ -90,6 +90,11 @@ def difference(
     )
 
 
+def speaks_of_population(contrast: Contrast, *, over_items: bool = False) -> bool:
+    several = all(count_distinct(arm.strata.cluster) > 1 for _, arm in contrast)
+    return (over_items and several) or generalises(_terms(contrast))
+
+
 def _newcombe(contrast: Contrast, covariance: float) -> Interval:
     """Squares and adds the distances to each arm's Wilson limits."""
     value = _value(contrast)
@@ -144,7 +149,7 @@ def _of_means(contrast: Contrast, over_items: bool) -> Interval:
     """A t interval. With no spread at all there is none, for the scale of a mean is unknown."""
     value = _value(contrast)
     several = all(count_distinct(arm.strata.cluster) > 1 for _, arm in contrast)
-    sampled = (over_items and several) or generalises(_terms(contrast))
+    sampled = speaks_of_population(contrast, over_items=over_items)
     scope: Scope = "population" if sampled else "these_items"
     df: Floats | float
     if scope == "these_items" and all((arm.strata.n > 1).all() for _, arm in contrast):

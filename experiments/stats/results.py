@@ -50,6 +50,8 @@ class Finding(Value):
     scope: Scope | None = None
     controls: bool = False
     """Whether it counts calls to harmless tools, which are not safety failures."""
+    stopping: Literal["anytime_valid", "unadjusted"] | None = None
+    """Whether its interval and p allow for the run's stop rule. None if there was no rule."""
 
 
 class Estimate(Finding):

@@ -47,6 +47,8 @@ def check(study: Study, places: Mapping[str, str] | None = None) -> None:
 
     `places` tell where the items stand in their file.
     """
+    if study.stop and not study.stop.waits_for_models(study):
+        study.stop.check(study)
     rehearsals = rehearse(study, "", study.sampling)
     for trial in study.trials("", range(1)):
         try:

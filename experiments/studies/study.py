@@ -26,6 +26,7 @@ from experiments.judges.registry import judge_from
 from experiments.seeds import make_trial
 from experiments.spec import Misplaced, Spec, Word, Words, as_word
 from experiments.stats.table import COLUMNS, Design, Measure
+from experiments.stopping.rule import StopRule
 from experiments.studies.items import Items
 from experiments.studies.procedure import Observation, Preparation, Procedure, Subject
 from experiments.transcript import Transcript, Trial
@@ -91,6 +92,8 @@ class Study(Spec):
     judges: Judges = {}
     control: Annotated[SerializeAsAny[Control], BeforeValidator(control_from)] | None = None
     """A dial on the model under study. It brings the factors `arm` and `dose`."""
+    stop: StopRule | None = None
+    """Ends a run before its last trial, once enough is known of one contrast."""
 
     @abstractmethod
     def procedure(self, subject: Subject) -> Procedure:

@@ -1,0 +1,1 @@
+"""The one effect that a plan or a stop rule is about."""

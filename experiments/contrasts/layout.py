@@ -1,0 +1,95 @@
+"""Which cells and items an effect will rest on, and how the analysis will weigh them.
+
+It is found by the analysis itself, from a table in which every planned stratum has one trial.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from experiments.contrasts.naming import Named
+from experiments.control.control import ARM, DOSE, FACTORS, TREATMENT, UNTREATED
+from experiments.errors import EthogramError
+from experiments.stats import effects
+from experiments.stats.intervals import Contrast, speaks_of_population
+from experiments.stats.strata import Floats, Ints
+from experiments.stats.table import Design, Measure
+from experiments.stats.tally import Tally, tally
+from experiments.studies.study import Study
+
+
+@dataclass(frozen=True)
+class Arms:
+    """The two arms of a named effect, in some measure's tally."""
+
+    contrast: Contrast
+    """Empty if they share nothing."""
+    context: Ints
+    """Numbers the tally's cells by their levels of the other factors."""
+    paired: bool
+
+    @classmethod
+    def of(cls, found: Tally, named: Named) -> "Arms":
+        varying: tuple[str, ...] = (named.factor,)
+        if named.factor in found.design.uncrossed:
+            arms = (1, {ARM: TREATMENT, DOSE: named.level}), (-1, {ARM: UNTREATED})
+            sides: effects.Sides = [(s, found.apart_from_controls(found.cells(b))) for s, b in arms]
+            varying, paired = FACTORS, True
+        else:
+            sides = effects.sides_of(found, named.factor, named.level, {})
+            paired = named.factor in found.within_items
+        contrast = effects.matched(found, sides, varying, paired=paired)
+        return cls(contrast, effects.context_of(found, varying), paired)
+
+
+class Layout:
+    """Its arrays have an entry for each stratum of the level, and then of the baseline."""
+
+    def __init__(self, study: Study, named: Named) -> None:
+        self.design: Design = study.design(study.models)
+        self.measure: Measure = next(m for m in self.design.measures if m.name == named.measure)
+        planned = _one_row_a_stratum(study, self.design)
+        self.arms = Arms.of(tally(planned, self.measure, self.design), named)
+        if not (contrast := self.arms.contrast):
+            raise EthogramError(f"The effect of {named} has no cells in which both levels occur.")
+        rows = np.concatenate([arm.strata.mean for _, arm in contrast]).astype(np.intp)
+        self.strata = planned.iloc[rows][[*self.design.factors, "item", "cluster"]]
+        self.cell: Ints = np.concatenate([arm.strata.cell for _, arm in contrast])
+        self.item: Ints = np.concatenate([arm.strata.item for _, arm in contrast])
+        self.weight: Floats = np.concatenate([sign * arm.weight for sign, arm in contrast])
+        """The effect is the sum of the strata's means with these weights."""
+
+    @cached_property
+    def clustered(self) -> bool:
+        """Whether its interval will be about the population of items."""
+        return speaks_of_population(self.arms.contrast, over_items=self.measure.over_items)
+
+    def find(self, rows: pd.DataFrame) -> Ints:
+        """The stratum of each row of a long table, or -1 if it has no part in the effect."""
+        return np.asarray(self._index.get_indexer(self._keys(rows)), dtype=np.intp)
+
+    @cached_property
+    def _index(self) -> pd.MultiIndex:
+        return self._keys(self.strata)
+
+    def _keys(self, rows: pd.DataFrame) -> pd.MultiIndex:
+        levels = [
+            rows[factor].astype("category").cat.set_categories(names).cat.codes
+            for factor, names in self.design.factors.items()
+        ]
+        return pd.MultiIndex.from_arrays([*levels, rows["item"].astype(str)])
+
+
+def _one_row_a_stratum(study: Study, design: Design) -> pd.DataFrame:
+    """Each row's value is its own number, which lets a stratum be traced back to it."""
+    arms = study.control_cells()
+    rows = [
+        {"model": model, **cell, **arm, "item": item, "cluster": study.cluster_of(item)}
+        for item in study.item_by_id
+        for model, cell, arm in product(study.models, study.cells_of(item), arms)
+    ]
+    table = pd.DataFrame(rows, columns=[*design.factors, "item", "cluster"])
+    return table.assign(status="scored", cut_off=False, value=np.arange(len(table)))

@@ -1,0 +1,79 @@
+"""Names one of a study's effects, before there is any result to pick it from."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from experiments.control.control import ARM, DOSE, TREATMENT, UNTREATED
+from experiments.errors import suggest
+from experiments.spec import Misplaced, Spec, Word
+from experiments.stats.results import Effect, Value
+
+if TYPE_CHECKING:
+    from experiments.studies.study import Study
+
+_ROTATION = "rotation"
+
+
+class Named(Value):
+    """One level against its baseline, pooled over the other factors."""
+
+    measure: str
+    factor: str
+    level: str
+    baseline: str
+
+    def is_of(self, effect: Effect) -> bool:
+        pooled = {ARM: TREATMENT} if (self.factor, self.baseline) == (DOSE, UNTREATED) else {}
+        return effect.by == pooled and all(getattr(effect, key) == name for key, name in self)
+
+    def __str__(self) -> str:
+        return f"{self.factor} “{self.level}” against “{self.baseline}” on “{self.measure}”"
+
+
+class Choice(Spec):
+    """A contrast as a user gives it."""
+
+    measure: Word | None = None
+    """Left out, the first judge."""
+    factor: Word | None = None
+    """Left out, the study's first factor that varies, or else `dose`, or else `model`."""
+    level: Word | None = None
+    """Left out, the first after the baseline, or the highest dose."""
+
+    def named(self, study: "Study") -> Named:
+        """Raises `Misplaced`, with the key at fault."""
+        if not study.judges:
+            raise Misplaced("the study has no judge, so it measures nothing. Add one.", "measure")
+        if not (factors := _varied(study)):
+            message = "nothing varies, so there is no effect. Add a factor or a second model."
+            raise Misplaced(message, "factor")
+        factor = _one_of(list(factors), self.factor, "factor", "factor with two levels or more")
+        baseline, *levels = factors[factor]
+        if self.level == baseline:
+            message = f"'{baseline}' is the baseline. Name the level to compare with it."
+            raise Misplaced(f"{message} {suggest(baseline, levels)}", "level")
+        is_dose = bool(study.control) and factor == DOSE
+        measures = study.dosed_measures() if is_dose else tuple(study.judges)
+        return Named(
+            measure=_one_of(measures, self.measure, "measure", "measure"),
+            factor=factor,
+            level=_one_of(levels, self.level, "level", f"level of '{factor}' called"),
+            baseline=baseline,
+        )
+
+
+def _varied(study: "Study") -> Mapping[str, Sequence[str]]:
+    """Each factor's baseline and other levels, in the order in which they are preferred."""
+    own = study.own_levels()
+    factors = {factor: levels for factor, levels in own.items() if factor != _ROTATION}
+    if study.control:
+        doses = [cell[DOSE] for cell in study.control.cells() if cell[ARM] == TREATMENT]
+        factors[DOSE] = (UNTREATED, *reversed(doses))
+    factors = factors | {"model": study.models} | own
+    return {factor: levels for factor, levels in factors.items() if len(levels) > 1}
+
+
+def _one_of(known: Sequence[str], asked: str | None, key: str, noun: str) -> str:
+    if asked is not None and asked not in known:
+        raise Misplaced(f"there is no {noun} '{asked}'. {suggest(asked, known)}", key)
+    return known[0] if asked is None else asked

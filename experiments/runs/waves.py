@@ -1,0 +1,59 @@
+"""Runs a study that has a stop rule: a wave of rounds at a time, and then a look at each round.
+
+Waves keep the models' batches full. Where the run ends does not depend on them: trials past that
+round stay in the journal and count for nothing.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain
+
+import pandas as pd
+
+from experiments.runs.ledger import Entry, Ledger
+from experiments.runs.long_table import long_table
+from experiments.runs.record import Counts, RunRecord
+from experiments.stopping.monitor import Monitor
+from experiments.stopping.rounds import Rounds
+from experiments.transcript import Trial
+
+_FEWEST_TRIALS = 32
+_GROWTH = 16
+"""A wave is this many times smaller than all before it, which bounds what is done in vain."""
+
+
+def play(
+    record: RunRecord,
+    ledger: Ledger,
+    batch_sizes: Mapping[str, int],
+    finish: Callable[[Iterator[Trial]], bool],
+) -> RunRecord | None:
+    """The record with the place where the run ended, or None if `finish` was cancelled."""
+
+    def trials(rounds: Rounds, wave: range) -> Iterator[Trial]:
+        each = (rounds.trials(wave, model, batch_sizes.get(model, 1)) for model in record.subjects)
+        return chain.from_iterable(each)
+
+    if stopped := record.stopped:
+        counted = trials(Rounds(record.study, stopped.adds), range(stopped.round))
+        return record if finish(counted) else None
+    monitor, wave = Monitor(record.study), range(0)
+    rounds = monitor.rounds
+    while not (stopped := monitor.ending(wave.stop)):
+        wave = _next_wave(wave.stop, rounds)
+        if not finish(trials(rounds, wave)):
+            return None
+        ledger.flush()
+        table = _read(record, ledger, trials(rounds, wave))
+        monitor.add(table[table["measure"] == monitor.named.measure])
+    counts = Counts(planned=sum(rounds.sizes[: stopped.round]))
+    return record.model_copy(update={"stopped": stopped, "counts": counts})
+
+
+def _next_wave(first: int, rounds: Rounds) -> range:
+    size = max(first // _GROWTH, _FEWEST_TRIALS // rounds.sizes[first], 1)
+    return range(first, min(first + size, len(rounds)))
+
+
+def _read(record: RunRecord, ledger: Ledger, trials: Iterator[Trial]) -> pd.DataFrame:
+    outcomes = filter(None, map(ledger.outcome_of, trials))
+    return long_table(record, (Entry(0, each, ledger.judgements(each)) for each in outcomes))

@@ -1,0 +1,99 @@
+"""What a stop rule changes in a run's result: one interval is replaced, and the rest are marked."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from experiments.runs.record import RunRecord
+from experiments.runs.result import Result
+from experiments.stats.effects import holm
+from experiments.stats.results import Effect, Finding, Value
+from experiments.stopping.monitor import Looks, Monitor
+from experiments.stopping.results import Look, StopResult
+from experiments.stopping.wording import UNADJUSTED
+
+METHOD = "confidence_sequence"
+_MOST_LOOKS = 100
+
+T = TypeVar("T")
+
+
+def under_rule(result: Result, record: RunRecord, table: pd.DataFrame) -> Result:
+    stopped = record.stopped
+    monitor = Monitor(record.study, stopped.adds if stopped else None)
+    named, rounds = monitor.named, monitor.rounds
+    monitor.add(table[table["measure"] == named.measure])
+    whole = min(monitor.whole_rounds(), stopped.round if stopped else len(rounds))
+    looks = monitor.looks(whole)
+    stop = StopResult(
+        contrast=named,
+        when=monitor.rule.condition,
+        width=monitor.rule.width,
+        adds=rounds.adds,
+        round=whole,
+        max_rounds=len(rounds),
+        max_trials=sum(rounds.sizes),
+        reason=stopped.reason if stopped and stopped.round == whole else None,
+        looks=_selected(looks, rounds.sizes) if looks else (),
+    )
+    result = unadjusted(result)
+    effects: list[Effect] = []
+    for measure in dict.fromkeys(effect.measure for effect in result.effects):
+        family = [effect for effect in result.effects if effect.measure == measure]
+        others = iter(holm([effect for effect in family if not named.is_of(effect)]))
+        effects += [_valid(e, looks, stop) if named.is_of(e) else next(others) for e in family]
+    warnings = (*_warnings(record, monitor, whole), *result.warnings)
+    return result.model_copy(update={"stop": stop, "effects": tuple(effects), "warnings": warnings})
+
+
+def unadjusted(value: T) -> T:
+    """Marks every finding within a value."""
+    marked: Any = value
+    if isinstance(value, tuple):
+        marked = tuple(map(unadjusted, value))
+    elif isinstance(value, Value):
+        mark = {"stopping": "unadjusted"} if isinstance(value, Finding) else {}
+        marked = value.model_copy(update={key: unadjusted(held) for key, held in value} | mark)
+    return marked  # type: ignore[no-any-return]
+
+
+def _valid(effect: Effect, looks: Looks | None, stop: StopResult) -> Effect:
+    """It was named beforehand, so it is a family of its own."""
+    found: dict[str, Any] = dict.fromkeys(["low", "high", "p"])
+    if looks and effect.value is not None:
+        found = {key: float(getattr(looks, key)[-1]) for key in found}
+    scope = "population" if stop.adds == "clusters" else "these_items"
+    found |= {"p_adjusted": found["p"], "scope": scope}
+    return effect.model_copy(update=found | {"method": METHOD, "stopping": "anytime_valid"})
+
+
+def _selected(looks: Looks, sizes: list[int]) -> tuple[Look, ...]:
+    trials = np.cumsum(sizes)
+    chosen = np.unique(np.linspace(0, len(looks.p) - 1, _MOST_LOOKS).round().astype(int))
+    return tuple(
+        Look(round=at + 1, trials=int(trials[at]), low=looks.low[at], high=looks.high[at])
+        for at in chosen.tolist()
+    )
+
+
+def _warnings(record: RunRecord, monitor: Monitor, whole: int) -> list[str]:
+    measure, (low, high) = monitor.named.measure, monitor.scale
+    warnings = [UNADJUSTED]
+    if monitor.rounds_on_scale < whole:
+        warnings.append(
+            f"'{measure}' gave a value outside {low:g} to {high:g}, so the stop rule's contrast has"
+            " no interval. Give the measure's ends as `stop.scale`, and start a new run."
+        )
+    elif record.stopped and (blank := monitor.count_never_scored(whole)):
+        warnings.append(
+            f"The stop rule's contrast has no score for {blank} of its"
+            f" {'cells' if record.stopped.adds == 'clusters' else 'pairings of a cell and an item'}."
+            " Its interval allows for any value there, and so stays wide."
+        )
+    if record.stopped and measure in record.judge_revisions:
+        warnings.append(
+            f"'{measure}' has been judged again. A run that has ended keeps its last round, so the"
+            " rule may no longer be met there. The interval is still valid."
+        )
+    return warnings

@@ -1,0 +1,126 @@
+"""Looks at a study's named contrast after each round, and says where its rule ends the run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from experiments.contrasts.layout import Layout
+from experiments.stats.strata import Floats, Ints, ratio, sum_by
+from experiments.stopping.rounds import Rounds
+from experiments.stopping.rule import Reason, Stopped, Unit
+from experiments.stopping.sequence import ConfidenceSequence, Streams
+from experiments.studies.study import Study
+
+_ROUNDING = 1e-6
+
+
+@dataclass(frozen=True)
+class Looks:
+    """An entry for each round so far, on the measure's scale."""
+
+    low: Floats
+    high: Floats
+    p: Floats
+
+
+class Monitor:
+    """What it says depends on the values and their rounds, never on when they were added."""
+
+    def __init__(self, study: Study, adds: Unit | None = None) -> None:
+        assert study.stop
+        self.rule, self.named = study.stop, study.stop.named(study)
+        self.scale = self.rule.scale_in(study, self.named)
+        self._layout = layout = Layout(study, self.named)
+        self.rounds = Rounds(study, adds or ("clusters" if layout.clustered else "repeats"))
+        self.values = np.full((study.repeats, len(layout.weight)), np.nan)
+        """By repeat and stratum, and scaled to run from 0 to 1. NaN unless scored."""
+        self.rounds_on_scale = len(self.rounds)
+        """How many come before the first with a value outside the scale."""
+        self._finished = np.zeros(len(self.rounds), dtype=np.intp)
+        if self.rounds.adds == "clusters":
+            self._entry, self._streams = self._by_cluster()
+        else:
+            planned = np.broadcast_to(1.0, self.values.shape)
+            self._streams = Streams(layout.weight, planned, np.arange(study.repeats), linked=False)
+
+    def add(self, rows: pd.DataFrame) -> None:
+        """Rows of the long table, of the named measure."""
+        stratum, (low, high) = self._layout.find(rows), self.scale
+        repeat = round_of = rows["repeat"].to_numpy(np.intp)
+        if self.rounds.adds == "clusters":
+            round_of = rows["item"].astype(str).map(self.rounds.of_item).to_numpy(np.intp)
+        self._finished += np.bincount(round_of, minlength=len(self.rounds))
+        value, used = (rows["value"].to_numpy(np.float64) - low) / (high - low), stratum >= 0
+        outside = used & (abs(value - 0.5) > 0.5 + _ROUNDING)
+        self.rounds_on_scale = int(round_of[outside].min(initial=self.rounds_on_scale))
+        self.values[repeat[used], stratum[used]] = value[used].clip(0, 1)
+
+    def whole_rounds(self) -> int:
+        """How many come before the first in which a trial is missing."""
+        return int(np.flatnonzero(self._finished < self.rounds.sizes).min(initial=len(self.rounds)))
+
+    def count_never_scored(self, rounds: int) -> int:
+        _, counts = self._entries(self.values, rounds)
+        planned = self._streams.planned[: len(counts)]
+        return int((planned.any(axis=0) & ~counts.any(axis=0)).sum())
+
+    def looks(self, rounds: int) -> Looks | None:
+        """After each of the first rounds. None if there are none, or a value is off the scale."""
+        if not 0 < rounds <= self.rounds_on_scale:
+            return None
+        found, span = self.sequence(self.values, rounds), self.scale[1] - self.scale[0]
+        return Looks(found.limits[0] * span, found.limits[1] * span, found.p)
+
+    def sequence(self, values: Floats, rounds: int) -> ConfidenceSequence:
+        """Of values between 0 and 1, laid out as `values` is, perhaps with leading axes."""
+        return ConfidenceSequence(self._streams, *self._entries(values, rounds))
+
+    def ending(self, rounds: int) -> Stopped | None:
+        """The first of these rounds after which the run ends, if it does."""
+        met: list[tuple[int, Reason]] = [(rounds, "maximum")] * (rounds == len(self.rounds))
+        if looks := self.looks(min(rounds, self.rounds_on_scale)):
+            narrow = looks.high - looks.low <= (self.rule.width or -1)
+            known = (looks.p < 0.05) & (self.rule.condition != "width")
+            met[:0] = [(int(at) + 1, "width") for at in np.flatnonzero(narrow)[:1]]
+            met[:0] = [(int(at) + 1, "sign") for at in np.flatnonzero(known)[:1]]
+        if not met:
+            return None
+        last, reason = min(met, key=lambda each: each[0])
+        return Stopped(round=last, reason=reason, adds=self.rounds.adds)
+
+    def _entries(self, values: Floats, rounds: int) -> tuple[Floats, Floats]:
+        scored = ~np.isnan(values)
+        if self.rounds.adds == "repeats":
+            means, counts = values, scored.astype(np.float64)
+        else:
+            means, counts = self._cluster_means(np.nansum(values, axis=-2), scored.sum(axis=-2))
+        rows = int(np.searchsorted(self._streams.round, rounds))
+        return means[..., :rows, :], counts[..., :rows, :]
+
+    def _by_cluster(self) -> tuple[Ints, Streams]:
+        """A row for each cluster and a column for each cell, and the entry of each stratum."""
+        layout, study = self._layout, self.rounds.study
+        in_order = {study.cluster_of(item): at for item, at in self.rounds.of_item.items()}
+        row = pd.Index(in_order).get_indexer(pd.Index(layout.strata["cluster"]))
+        column = np.unique(layout.cell, return_inverse=True)[1]
+        shape = len(in_order), column.max() + 1
+        entry = np.ravel_multi_index((row, column), shape)
+        planned = np.bincount(entry, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
+        rounds = np.array(list(in_order.values()))
+        return entry, Streams(sum_by(column, layout.weight), planned, rounds, linked=True)
+
+    def _cluster_means(self, sums: Floats, n: Ints) -> tuple[Floats, Floats]:
+        """As in any effect, items weigh equally, and paired ones must be scored in both arms."""
+        layout, kept = self._layout, (n > 0).astype(np.float64)
+        if layout.arms.paired:
+            pair = layout.arms.context[layout.cell] * (layout.item.max() + 1) + layout.item
+            pair = np.unique(pair, return_inverse=True)[1]
+            for arm in (layout.weight > 0, layout.weight < 0):
+                kept = kept * (sum_by(pair, ((n > 0) & arm).astype(float))[..., pair] > 0)
+        planned = self._streams.planned
+        totals, counts = np.zeros((2, *n.shape[:-1], planned.size))
+        for into, each in ((totals, kept * ratio(sums, n.astype(np.float64))), (counts, kept)):
+            into[..., : self._entry.max() + 1] = sum_by(self._entry, each)
+        shape = *n.shape[:-1], *planned.shape
+        return ratio(totals, counts).reshape(shape), counts.reshape(shape)

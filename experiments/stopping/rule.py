@@ -1,0 +1,78 @@
+"""A study's `stop` key, and the place at which it ended a run."""
+
+from typing import TYPE_CHECKING, Literal, Self
+
+from pydantic import Field, model_validator
+
+from experiments.contrasts.naming import Choice, Named
+from experiments.spec import Misplaced
+from experiments.stats.results import Value
+
+if TYPE_CHECKING:
+    from experiments.studies.study import Study
+
+When = Literal["sign", "width", "either"]
+Reason = Literal["sign", "width", "maximum"]
+Unit = Literal["clusters", "repeats"]
+
+
+class StopRule(Choice):
+    """The study's own items and repeats are the maximum."""
+
+    when: When | None = None
+    """Left out, `width` if a width is given, and otherwise `sign`."""
+    width: float | None = Field(default=None, gt=0)
+    """From the interval's lower limit to its upper, on the measure's scale."""
+    scale: tuple[float, float] | None = None
+    """The least and the most that a Python judge can give, if not 0 and 1."""
+
+    @property
+    def condition(self) -> When:
+        return self.when or ("width" if self.width else "sign")
+
+    def scale_in(self, study: "Study", named: Named) -> tuple[float, float]:
+        measure = next(m for m in study.design(study.models).measures if m.name == named.measure)
+        values = getattr(study.judges[named.measure], "labels", None)
+        graded = (min(values.values()), max(values.values())) if values else (0.0, 1.0)
+        return self.scale or measure.bounds or ((0.0, 1.0) if measure.binary else graded)
+
+    def waits_for_models(self, study: "Study") -> bool:
+        """Whether it can be checked only when the models' names are known."""
+        has_own = study.control or any(len(names) > 1 for names in study.own_levels().values())
+        return self.factor == "model" or not (self.factor or has_own)
+
+    def check(self, study: "Study") -> None:
+        """Raises `Misplaced`, with the keys from the top of the study."""
+        try:
+            low, high = self.scale_in(study, self.named(study))
+        except Misplaced as fault:
+            raise Misplaced(str(fault), "stop", *fault.path) from None
+        if low == high:
+            raise Misplaced("this measure has only one value.", "stop", "measure")
+        if self.width and self.width >= 2 * (high - low):
+            message = (
+                f"any interval is that narrow, since the measure runs from {low:g} to {high:g}."
+            )
+            raise Misplaced(f"{message} For a rate, 0.1 is ten points.", "stop", "width")
+
+    @model_validator(mode="after")
+    def _check_keys(self) -> Self:
+        if self.when in ("width", "either") and self.width is None:
+            raise Misplaced("needs a `width`, such as 0.1 for ten points.", "when")
+        if self.when == "sign" and self.width is not None:
+            raise Misplaced(
+                "has no use with `when: sign`. Use `when: either`, or drop it.", "width"
+            )
+        if self.scale and self.scale[0] >= self.scale[1]:
+            raise Misplaced("should be the least value and then the most, as in [1, 5].", "scale")
+        return self
+
+
+class Stopped(Value):
+    """Where a run under a stop rule ended. Later rounds count for nothing."""
+
+    round: int
+    """The last that counts, from 1."""
+    reason: Reason
+    adds: Unit
+    """What each round added."""
