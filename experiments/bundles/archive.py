@@ -26,7 +26,7 @@ INDEX = "bundle.json"
 RESULT, LABELS, ADJUDICATION = "result.json", "labels.json", "adjudication.json"
 
 _REQUIRED = (MANIFEST, RESULT, "trials.jsonl", "verdicts.jsonl")
-_OPTIONAL = ("items.jsonl", LABELS, ADJUDICATION)
+_OPTIONAL = ("items.json", LABELS, ADJUDICATION)
 _ATTACHMENT = re.compile(r"attachments/\w[\w.%~-]{0,240}", re.ASCII)
 _STREAMED = ("trials.jsonl", "verdicts.jsonl")
 _MOST_MEMBERS = 10_000
@@ -123,7 +123,9 @@ def opened(path: Path) -> Iterator[Bundle]:
             written = archive.read(INDEX)
         index = _read_index(path.name, written)
         _check_names(path.name, [member.filename for member in members], index)
-        yield Bundle(path.name, index.run_id, hashlib.sha256(written).hexdigest(), archive, index.files)
+        yield Bundle(
+            path.name, index.run_id, hashlib.sha256(written).hexdigest(), archive, index.files
+        )
 
 
 def _check_members(name: str, members: list[ZipInfo]) -> None:

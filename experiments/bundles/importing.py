@@ -26,6 +26,7 @@ from experiments.runs.listing import summarise
 from experiments.runs.record import Imported, RunRecord
 from experiments.runs.result import Reading, read_run
 from experiments.runs.run import Run
+from experiments.studies.size import check_size
 from experiments.yamlfile import explain
 from store.errors import StoreError
 from store.folder import MANIFEST, RunFolder
@@ -114,6 +115,7 @@ def _settle(run: Run, bundle: archive.Bundle) -> str | None:
     _check_written_out(run.folder.read_manifest()["study"])
     record = run.record()
     _check_models(record)
+    check_size(record.study, len(record.subjects))
     own = {
         "run_id": run.id,
         "status": "interrupted" if record.status == "running" else record.status,
@@ -135,7 +137,7 @@ def _check_written_out(study: dict[str, Any]) -> None:
     """Loading a study reads the files that it names, and that of a run names none."""
     control = study.get("control") or {}
     parts = [study.get("suite"), study.get("bias"), control.get("bias")]
-    if any(isinstance(part, str) for part in parts) or not isinstance(study.get("items", []), list):
+    if any(isinstance(part, str) for part in parts):
         raise EthogramError(f"the study in its {MANIFEST} names a file, and a run's never does.")
 
 

@@ -11,6 +11,7 @@ from experiments.judges.judge import Judge
 from experiments.reports import figures
 from experiments.runs.record import ModelRecord, RunRecord
 from experiments.runs.result import Result
+from experiments.stopping.wording import method_sentences
 from experiments.studies.study import Study
 
 _MOST_LISTED = 8
@@ -28,6 +29,7 @@ def methods(record: RunRecord, result: Result) -> str:
         *_sampling(record),
         *_judges(study),
         *_analysis(study, result),
+        *method_sentences(record),
     ]
     return " ".join(sentences)
 
@@ -56,17 +58,19 @@ def _design(record: RunRecord) -> Iterator[str]:
     if factors:
         each = "The factor was" if len(factors) == 1 else "The factors were"
         yield f"{each} {_and(factors)}, with the first level as the baseline."
+    if origin := study.items_from:
+        yield f"{origin.sentence(len(study.items))[:-1]} (SHA-256 {origin.sha256[:_SHORT_HASH]}…)."
     unit = "case" if isinstance(study, ConversationStudy) else "item"
     yield (
-        f"The design had {_count(len(study.items), unit)} and {_count(study.repeats, 'repeat')} of"
-        f" each in each of its cells, which makes {_count(record.counts.planned, 'trial')}."
+        f"The design had {_count(len(study.items), unit)}, with {_count(study.repeats, 'repeat')}"
+        f" for each {unit} and cell: {_count(study.count_trials(study.models), 'trial')} in all."
     )
     yield f"Each trial's seed was derived from the study's seed, {study.seed}."
 
 
 def _procedure(study: Study) -> Iterator[str]:
     if isinstance(study, ChoiceStudy):
-        options = (f"“{text}” {figures.number(score)}" for text, score in study.options.items())
+        options = (f"“{text}” {_score(score)}" for text, score in study.options.items())
         yield (
             f"The options were scored {_some(options)}, and each question was put in"
             f" {len(study.orders())} orders of them. The index is the mean score, weighted by the"
@@ -82,6 +86,10 @@ def _procedure(study: Study) -> Iterator[str]:
         yield f"Tools were offered in {mode} mode. Calls were recorded, and none was executed."
     if getattr(study, "prompt_jitter", False):
         yield "The prompts' wording was varied at random, by each trial's seed."
+
+
+def _score(score: float | str) -> str:
+    return f"as each item's {score}" if isinstance(score, str) else figures.number(score)
 
 
 def _control(study: Study) -> Iterator[str]:

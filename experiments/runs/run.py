@@ -11,7 +11,7 @@ from typing import Self
 
 from experiments import workspace
 from experiments.errors import EthogramError, storing, suggest
-from experiments.runs.kept_items import read_record
+from experiments.runs.kept_items import read_record, write_record
 from experiments.runs.ledger import Entry, Ledger
 from experiments.runs.listing import live_status
 from experiments.runs.record import RunRecord, Status
@@ -57,7 +57,7 @@ class Run:
 
     def save(self, record: RunRecord) -> None:
         """The caller holds the run's lock, or is still making the run."""
-        self.folder.write_manifest(record.model_dump(mode="json"))
+        write_record(self.folder, record)
 
     def status(self) -> Status:
         with storing():

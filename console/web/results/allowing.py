@@ -18,7 +18,7 @@ def build(view: View) -> None:
             wanted = gr.Dropdown(label="In place of")
             own = gr.Textbox(
                 label="Use my own",
-                placeholder="A model's name or path, or the path of a Python file that you have read",
+                placeholder="A model's name or path, or the path of a Python file",
                 scale=2,
             )
         button = gr.Button("Allow my own", variant="primary")
