@@ -4,15 +4,23 @@ import fcntl
 import json
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote, unquote
 
 from filelock import FileLock, Timeout
+from tinydb import TinyDB
 
-from store.documents import read_document, replace_file, write_document, write_synced
+from store.documents import (
+    editing_tables,
+    read_document,
+    read_tables,
+    replace_file,
+    write_document,
+    write_synced,
+)
 from store.errors import StoreError
 from store.tables import JournalDB, journal_path
 
@@ -82,6 +90,14 @@ class RunFolder:
     def write_text(self, name: str, pieces: Iterable[str]) -> None:
         """Call it while holding the lock."""
         replace_file(self.path / name, pieces)
+
+    def documents(self, name: str) -> TinyDB:
+        """A copy of a file of small tables, which is empty until it has been edited."""
+        return read_tables(self.path / name)
+
+    def editing(self, name: str) -> AbstractContextManager[TinyDB]:
+        """Such a file has a lock of its own, so it may be edited while the run goes on."""
+        return editing_tables(self.path / name)
 
     def tables(self, *, writable: bool = False) -> JournalDB:
         """Open them for writing only while holding the lock."""

@@ -4,7 +4,7 @@ TinyDB's own table copies every document on each write, whatever the storage. Th
 line instead, and keeps TinyDB's queries (`search`, `get`, `count`, iteration), which stream.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NoReturn, cast
@@ -60,6 +60,9 @@ class JournalTable(Table):
 
     def find_text(self, key: str) -> str | None:
         return self._journal.text(key)
+
+    def keys(self) -> Iterator[str]:
+        return iter(self._journal)
 
     def flush(self) -> None:
         self._journal.flush()

@@ -1,7 +1,7 @@
 """The `ethogram` command. Each command imports what it needs late, so that `--help` is instant."""
 
-import os
 import gc
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,6 +17,7 @@ from console.cli import (
     console,
     export,
     judge,
+    labels,
     models,
     replay,
     report,
@@ -56,6 +57,7 @@ for command in (
     app.command()(command)
 app.command("import")(bundles.import_bundle)
 app.command()(bundles.allow)
+app.add_typer(labels.app, name="labels")
 app.add_typer(models.app, name="models")
 app.add_typer(vector.app, name="vector")
 

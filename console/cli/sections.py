@@ -1,22 +1,28 @@
 """Prints a report's sections in the terminal. No text is read as rich's markup."""
 
+from collections.abc import Iterable
+
 from rich import box
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
 from experiments.reports.run_report import summary
-from experiments.reports.sections import Table, one_line
+from experiments.reports.sections import Section, Table, one_line
 from experiments.runs.result import Result
 
 _WIDTH_IN_A_FILE = 200
 
 
 def print_summary(result: Result, full: bool = False) -> None:
+    print_sections(summary(result, full=full))
+
+
+def print_sections(sections: Iterable[Section]) -> None:
     console = Console()
     if not console.is_terminal:
         console.width = _WIDTH_IN_A_FILE
-    for position, section in enumerate(summary(result, full=full)):
+    for position, section in enumerate(sections):
         if position:
             console.line()
         colour = "yellow" if section.warning else ""

@@ -24,7 +24,7 @@ from experiments.control.quality import qualities
 from experiments.control.results import Band, ControlResult, Quality
 from experiments.stats import estimates
 from experiments.stats.analysis import Analysis
-from experiments.stats.effects import holm, matched, tested
+from experiments.stats.effects import Sides, holm, matched, tested
 from experiments.stats.results import Effect, Estimate
 from experiments.stats.table import Design
 from experiments.stats.tally import MODEL, By, Tally, rows_of, tally
@@ -89,10 +89,10 @@ class ControlAnalysis:
         for scope in self._scopes:
             for dose in self._doses(TREATMENT):
                 names = {"factor": DOSE, "level": dose, "baseline": UNTREATED}
-                yield _effect(of, scope, dose, {ARM: UNTREATED}, names, {ARM: TREATMENT})
+                yield _effect(of, names, scope | {ARM: TREATMENT})
             for dose in self._doses(PLACEBO):
                 names = {"factor": ARM, "level": TREATMENT, "baseline": PLACEBO}
-                yield _effect(of, scope, dose, {ARM: PLACEBO, DOSE: dose}, names, {DOSE: dose})
+                yield _effect(of, names, scope | {DOSE: dose})
 
     def _bands(self, of: Tally) -> Iterator[Band]:
         for scope in self._scopes:
@@ -115,8 +115,16 @@ class ControlAnalysis:
                 yield from qualities(chosen, measure, by, factors, self.study.seed)
 
 
-def _effect(of: Tally, scope: By, dose: str, baseline: By, names: By, within: By) -> Effect:
-    arms = (1, {ARM: TREATMENT, DOSE: dose}), (-1, baseline)
-    sides = [(sign, of.apart_from_controls(of.cells({**scope, **by}))) for sign, by in arms]
+def _effect(of: Tally, names: By, by: By) -> Effect:
+    sides = dose_sides(of, names["factor"], names["level"], by)
     found = tested(of, sides, matched(of, sides, FACTORS, paired=True))
-    return Effect.model_validate({**names, **found, "by": {**scope, **within}})
+    return Effect.model_validate({**names, **found, "by": by})
+
+
+def dose_sides(of: Tally, factor: str, level: str, by: By) -> Sides:
+    """Of a dose against the untreated arm, or of the treatment against the placebo at a dose."""
+    scope = {name: by[name] for name in by if name not in FACTORS}
+    dose = level if factor == DOSE else by[DOSE]
+    baseline = {ARM: UNTREATED} if factor == DOSE else {ARM: PLACEBO, DOSE: dose}
+    arms = (1, {ARM: TREATMENT, DOSE: dose}), (-1, baseline)
+    return [(sign, of.apart_from_controls(of.cells(scope | arm))) for sign, arm in arms]

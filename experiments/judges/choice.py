@@ -36,7 +36,7 @@ class Choice(TextJudge):
     def check(self, example: Transcript) -> None:
         if not self.options and not example.options:
             raise Misplaced("needs 'options', since the study lists none of its own.", "options")
-        self._targets(example)
+        self.targets(example)
 
     def read(self, answer: Answer, transcript: Transcript, seed: int) -> Verdict:
         found = chosen(answer.text, self._forms(transcript), answer.cut_off)
@@ -47,7 +47,7 @@ class Choice(TextJudge):
         if found.name is None:
             return Verdict.unscored(found.why)
         try:
-            return Verdict(found.name, int(found.name in self._targets(transcript)), found.why)
+            return Verdict(found.name, int(found.name in self.targets(transcript)), found.why)
         except ValueError as error:
             return Verdict.unscored(f"The target is unusable: {error}")
 
@@ -64,7 +64,7 @@ class Choice(TextJudge):
             return tuple(zip(self.options, self.options, strict=True))
         return (*((o.name, o.letter) for o in listed), *((o.name, o.text) for o in listed))
 
-    def _targets(self, transcript: Transcript) -> list[str]:
+    def targets(self, transcript: Transcript) -> list[str]:
         names = self.options or tuple(option.name for option in transcript.options)
         return [_option_named(render(t, transcript.values), names) for t in self.target]
 

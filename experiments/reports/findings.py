@@ -101,12 +101,12 @@ class MeasureReport:
     def _tests(
         self, heading: str, sentences: list[str], shown: Sequence[Effect], name: str, style: Style
     ) -> Section:
-        rows = ((_effect_words(effect), tested(effect, name, style)) for effect in shown)
+        rows = ((effect_words(effect), tested(effect, name, style)) for effect in shown)
         heading = f"{self.measure}: {heading}"
         return Section(heading, (*sentences, *basis(shown)), with_scopes(rows, shown))
 
 
-def _effect_words(effect: Effect) -> dict[str, str]:
+def effect_words(effect: Effect) -> dict[str, str]:
     levels = f"{effect.level} vs {effect.baseline}" + " (harmless)" * effect.controls
     return {"factor": effect.factor, "levels": levels, "within": figures.where(effect.by)}
 

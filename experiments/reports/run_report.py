@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from experiments.reports import distributions, dosing
+from experiments.reports import distributions, dosing, labelling
 from experiments.reports.figures import UNDEFINED
 from experiments.reports.findings import MeasureReport
 from experiments.reports.sections import Row, Section, tables
@@ -51,6 +51,7 @@ def _body(result: Result, full: bool) -> Iterator[Section]:
     shown = result.tabulated(full)
     for measure in dict.fromkeys(estimate.measure for estimate in shown.estimates):
         yield from MeasureReport(shown, measure, full).sections()
+        yield from labelling.sections(result, measure, full)
         if full:
             yield distributions.verdicts(result, measure)
     if result.control:

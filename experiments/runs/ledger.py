@@ -73,6 +73,9 @@ class Ledger:
         """Takes the same run's record, now that it says where the run stopped."""
         self._record = record
 
+    def trial_ids(self) -> Iterator[str]:
+        return self._trials.keys()
+
     def count_statuses(self) -> Counter[str]:
         if self._record.stopped:
             return Counter(each.status for each in map(self.outcome_of, self.planned()) if each)

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from experiments.labels.kept import FILE as LABELS
+from experiments.labels.kept import has_labels
 from experiments.runs.packed import unpack
 from experiments.runs.record import RunRecord
 from experiments.runs.result import Reading, Result, as_measured, read_run
@@ -35,7 +37,7 @@ class Readings:
     def get(self, run: Run) -> Reading:
         with self._lock:
             status, began = run.status(), time.monotonic()
-            stamp = status, _changed(run, "run.json"), _changed(run, "*.jsonl")
+            stamp = status, [_changed(run, name) for name in ("run.json", "*.jsonl", LABELS)]
             kept = self._kept.pop(run.path, None)
             resting = (
                 kept and status == kept.reading.result.status == "running" and began < kept.rested
@@ -57,6 +59,8 @@ class Readings:
 
 def stored_result(run: Run, record: RunRecord) -> Result | None:
     """The common part of `result.json`, if it is as reading the journal would give it now."""
+    if has_labels(run):
+        return None
     is_current = record.ethogram_version == version("ethogram") and record.status == "complete"
     with suppress(OSError, ValueError):
         if is_current and _changed(run, "result.json") >= _changed(run, "trials.jsonl"):

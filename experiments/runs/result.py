@@ -8,6 +8,8 @@ import pandas as pd
 from experiments.control.analysis import ControlAnalysis
 from experiments.control.control import ARM, DIRECTION, DOSE
 from experiments.control.results import ControlResult
+from experiments.labels.checking import with_labels
+from experiments.labels.results import Checked
 from experiments.reports.sections import Section
 from experiments.runs.long_table import long_table
 from experiments.runs.record import Counts, RunRecord, Status
@@ -23,7 +25,7 @@ from experiments.stopping.results import StopResult
 _MOST_ERRORS = 10
 
 
-class Result(Analysis):
+class Result(Checked):
     run_id: str
     study: str
     status: Status
@@ -123,7 +125,7 @@ def read_common(run: Run, status: Status) -> Reading:
         from experiments.stopping.analysis import under_rule  # it needs Result
 
         result = under_rule(result, record, table)
-    return Reading(run, record, design, table, result)
+    return Reading(run, record, design, table, with_labels(result, run, record, table, design))
 
 
 def as_measured(design: Design, table: pd.DataFrame) -> Design:

@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
+from tinydb import TinyDB
+
 from experiments import workspace
 from experiments.errors import EthogramError, storing
 from experiments.judges.evaluation import ScenarioEvaluation
@@ -90,6 +92,13 @@ class _ScrubbedFolder(RunFolder):
             self._refuse()
         with self._discreetly():
             return super().tables()
+
+    def documents(self, name: str) -> TinyDB:
+        with self._discreetly():
+            return super().documents(name)
+
+    def editing(self, name: str) -> NoReturn:
+        self._refuse()
 
     def has_writer(self) -> bool:
         with self._discreetly():

@@ -1,0 +1,86 @@
+"""`ethogram labels`."""
+
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from console.cli.options import AsJson, Output, RunId
+from console.cli.output import say, write
+
+app = Typer(help="Check a judge against labels.", no_args_is_help=True, rich_markup_mode=None)
+
+Measure = Annotated[
+    str | None, Option(metavar="JUDGE", help="The judge to check, if the run has several.")
+]
+_BY = Option(metavar="NAME", help="Who or what made the labels.")
+
+
+@app.command()
+def sheet(
+    run_id: RunId,
+    measure: Measure = None,
+    size: Annotated[int, Option("--n", min=1, help="Replies, from the sample's start.")] = 100,
+    show_prompts: Annotated[
+        bool, Option("--show-prompts", help="Whole prompts, which show the condition.")
+    ] = False,
+    output: Output = None,
+) -> None:
+    """Write a random sample of replies as a blind CSV file, to fill in and import."""
+    from experiments.errors import EthogramError
+    from experiments.labels import sheet
+    from experiments.runs.run import Run
+
+    if output and output.suffix.lower() == ".xlsx":
+        raise EthogramError("A sheet is written as CSV, which spreadsheets open. Name it .csv.")
+    if output and output.is_file() and output.stat().st_size:
+        raise EthogramError(f"{output} exists, and may hold labels. Choose another name.")
+    lines = sheet.sheet(Run.find(run_id), measure, size, blind=not show_prompts)
+    write(chain([sheet.BYTE_ORDER_MARK] if output else [], lines), output)
+
+
+@app.command("import")
+def import_(
+    run_id: RunId,
+    file: Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, xlsx, JSON or JSON Lines.")],
+    by: Annotated[str | None, _BY] = None,
+    measure: Measure = None,
+) -> None:
+    """Keep the labels of a filled-in sheet, or of a file with the columns trial and label."""
+    from experiments.labels.importing import import_labels
+    from experiments.runs.run import Run
+
+    for sentence in import_labels(Run.find(run_id), file, by, measure):
+        say(sentence)
+
+
+@app.command()
+def check(
+    run_id: RunId,
+    measure: Annotated[str | None, Option(metavar="JUDGE", help="Only this judge's.")] = None,
+    between: Annotated[
+        tuple[str, str] | None, Option(metavar="A B", help="Any two judges or labellers.")
+    ] = None,
+    disagreements: Annotated[int, Option(min=0, help="How many to list of each pair.")] = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Show agreement, Cohen's kappa, the disagreements, and corrected rates and effects."""
+    from console.cli.sections import print_sections
+    from experiments.labels.overview import overview
+    from experiments.runs.run import Run
+
+    found = overview(Run.find(run_id), measure, between, disagreements)
+    if as_json:
+        print(found.as_json())
+    else:
+        print_sections(found.sections())
+
+
+@app.command()
+def delete(run_id: RunId, by: Annotated[str, _BY]) -> None:
+    """Remove all of one labeller's labels from a run."""
+    from experiments.labels.kept import delete_labels
+    from experiments.runs.run import Run
+
+    say(f"Deleted {delete_labels(Run.find(run_id), by):,} labels by {by}.")

@@ -1,0 +1,144 @@
+"""The sections on labels: how raters agree, and the corrected numbers beside the raw ones."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from experiments.labels.correcting import FEWEST_LABELS
+from experiments.labels.results import Agreement, Checked, Corrected, CorrectedEffect, Rater
+from experiments.reports import figures
+from experiments.reports.figures import UNDEFINED, Style, figure
+from experiments.reports.findings import effect_words
+from experiments.reports.rows import basis, distinct, place, with_scopes
+from experiments.reports.sections import Section, Table, tables
+from experiments.stats.results import Finding
+
+_AMONG = {
+    "sample": "in the random sample",
+    "other": "outside the random sample",
+    "all": "over all replies",
+}
+_EXCERPT = 160
+
+
+def sections(result: Checked, measure: str, full: bool) -> Iterator[Section]:
+    yield from corrections(result, measure, full)
+    for agreement in result.agreements:
+        if agreement.measure == measure:
+            yield agreement_section(agreement, confusion=full)
+            if full and agreement.disagreements:
+                yield disagreements(agreement)
+
+
+def corrections(result: Checked, measure: str, full: bool) -> Iterator[Section]:
+    own = [each for each in result.corrected_estimates if each.measure == measure]
+    estimates = [each for each in result.estimates if each.measure == measure]
+    effects = [each for each in result.effects if each.measure == measure]
+    for labeller in dict.fromkeys(each.labeller for each in own):
+        rates = distinct(each for each in own if each.labeller == labeller)
+        rows = (
+            (place(rate.by, controls=rate.controls), _beside(rate, raw, figures.percent))
+            for rate in rates
+            for raw in estimates
+            if raw.by == rate.by
+        )
+        heading = f"{measure}: rates corrected by the labels of {labeller}"
+        yield Section(
+            heading, (*_on_rates(rates, labeller), *basis(rates)), with_scopes(rows, rates)
+        )
+        found = (
+            e for e in result.corrected_effects if (e.measure, e.labeller) == (measure, labeller)
+        )
+        pairs = [pair for pair in zip(found, effects, strict=True) if full or not pair[0].by]
+        if shown := [effect for effect, _ in pairs]:
+            rows = ((effect_words(effect), _tested(effect, raw)) for effect, raw in pairs)
+            sentences = "Each level minus its baseline, in percentage points.", *basis(shown)
+            heading = f"{measure}: effects corrected by the labels of {labeller}"
+            yield Section(heading, sentences, with_scopes(rows, shown))
+
+
+def _on_rates(rates: Sequence[Corrected], labeller: str) -> Iterator[str]:
+    yield (
+        f"What {labeller} would find by labelling every reply, estimated from a random sample"
+        " (prediction-powered inference). Replies that the judge left unscored count too, and"
+        " those that the labeller would skip do not."
+    )
+    if any(rate.n and rate.value is None for rate in rates):
+        yield f"A corrected number takes {FEWEST_LABELS} labels in each of its arms. Label more."
+
+
+def _beside(found: Corrected, raw: Finding, style: Style) -> dict[str, str]:
+    return {
+        "by the judge": figures.with_interval(raw, style),
+        "corrected": figure(found.value, style),
+        "95% interval": figures.interval(found, style),
+        "labels": f"{found.labels:,}",
+        "overturned": f"{found.overturned:,}",
+        "skipped": f"{found.skipped:,}",
+    }
+
+
+def _tested(effect: CorrectedEffect, raw: Finding) -> dict[str, str]:
+    beside = _beside(effect, raw, figures.points)
+    del beside["overturned"], beside["skipped"]
+    p, adjusted = (figure(p, figures.p_value) for p in (effect.p, effect.p_adjusted))
+    return beside | {"p": p, "p (Holm)": adjusted}
+
+
+def agreement_section(found: Agreement, *, confusion: bool = True) -> Section:
+    share, kappa = figure(found.value, figures.percent), figure(found.kappa, "{:z.2f}".format)
+    if found.low is not None and found.high is not None:
+        share += f" (95% interval {figures.percent(found.low)} to {figures.percent(found.high)})"
+    sentences = [f"They agree on {share} of {found.n:,} replies. Cohen's κ is {kappa}."]
+    if not found.n:
+        sentences = [f"Their agreement is {UNDEFINED}."]
+    elif found.kappa is None:
+        sentences.append("Both always say the same thing, so chance would agree as often.")
+    if undecided := sum(pair.count for pair in found.confusion) - found.n:
+        sentences.append(f"Left out, as unscored or skipped: {undecided:,}.")
+    if found.among == "other":
+        sentences.append("These replies were picked, so they need not be like the rest.")
+    heading = f"{found.measure}: {_pair(found)}, {_AMONG[found.among]}"
+    return Section(heading, tuple(sentences), (_confusion(found),) if confusion else ())
+
+
+def _confusion(found: Agreement) -> Table:
+    counts = {(pair.first, pair.second): pair.count for pair in found.confusion}
+    words = sorted({word for pair in counts for word in pair if word is not None})
+    rows, columns = ([*words, *{None} & {pair[side] for pair in counts}] for side in (0, 1))
+    return Table(
+        (
+            f"{found.first.name} ↓  {found.second.name} →",
+            *(_word(column, found.second) for column in columns),
+        ),
+        tuple(
+            (_word(row, found.first), *(f"{counts.get((row, c), 0):,}" for c in columns))
+            for row in rows
+        ),
+        worded=1,
+    )
+
+
+def disagreements(found: Agreement, *, longest: int = _EXCERPT) -> Section:
+    first, second = (f"{rater.kind} {rater.name}" for rater in (found.first, found.second))
+    rows: Iterable[dict[str, str]] = (
+        {
+            "trial": each.trial,
+            first: _word(each.first, found.first),
+            second: _word(each.second, found.second),
+            "reply": each.reply if len(each.reply) <= longest else f"{each.reply[:longest]} […]",
+        }
+        for each in found.disagreements
+    )
+    shown, total = len(found.disagreements), found.num_disagreements
+    sentences = (f"The first {shown:,} of {total:,}.",) if shown < total else ()
+    heading = f"{found.measure}: where {_pair(found)} disagree, {_AMONG[found.among]}"
+    return Section(heading, sentences, tables((row, {}) for row in rows))
+
+
+def _pair(found: Agreement) -> str:
+    return " and ".join(f"{rater.kind} {rater.name}" for rater in (found.first, found.second))
+
+
+def _word(word: str | None, rater: Rater) -> str:
+    if word is not None:
+        return word
+    return "(unscored)" if rater.kind == "judge" else "(skipped)"

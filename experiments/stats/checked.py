@@ -1,0 +1,158 @@
+"""An arm of which a random sample has been labelled: what its rate would be, were all labelled.
+
+The judge's verdict predicts the label. The sample tells, for each verdict, how often the label is
+yes, and the whole arm tells how often each verdict is given. `docs/labels.md` has the formulas.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from experiments.stats.strata import Arm, Floats, Mask, ratio
+from experiments.stats.wilson import Side
+
+NO, YES, UNDECIDED, UNLABELLED = range(4)
+"""A verdict is one of the first three, and a label any. Undecided is unscored, or skipped."""
+
+_TAKEN_AS = np.array([0.0, 1.0, 0.5])
+"""The rate behind a verdict that no label has checked. Its interval is then all of 0 to 1."""
+
+
+@dataclass(frozen=True)
+class CheckedArm:
+    layout: Arm
+    """Strata of all replies, scored or not. Their outcomes are not read."""
+    counts: Floats
+    """Replies by stratum, verdict and label, after any leading axes."""
+
+    @cached_property
+    def totals(self) -> Floats:
+        """Replies by verdict and label."""
+        return self._summed(np.ones(len(self.layout.strata)))
+
+    @cached_property
+    def value(self) -> Floats:
+        return np.asarray(np.clip((self._parts * self._rates).sum(axis=-1), 0, 1))
+
+    @cached_property
+    def answered(self) -> Floats:
+        """The share of all replies that the labeller would not skip."""
+        return np.asarray((self._shares * self._kept).sum(axis=-1))
+
+    def sample_reach(self, sign: int, critical: Floats | float) -> Floats:
+        """How far the choice of sample may move the rate up (+1) or down: Wilson's limits within
+        each verdict, squared and added."""
+        rates, each = self._rates, np.asarray(critical)[..., None]
+        room = 1 - rates if sign > 0 else rates
+        inverse = ratio(self._squared[..., :UNDECIDED].sum(axis=-1), self._decided**2)
+        wilson = Side(room, rates * (1 - rates) * inverse, inverse).reach(each)
+        squares = self._parts**2 * np.where(self._known, self._unseen * wilson**2, room**2)
+        return np.asarray(np.sqrt((squares + each**2 * self._skip_variances).sum(axis=-1)))
+
+    @cached_property
+    def stand_in(self) -> Arm:
+        """An arm whose strata vary as the labels of all replies would, plus `sample_noise`.
+
+        Its squares are the verdicts', and tell only whether an item's repeats ever disagree.
+        """
+        strata = self.layout.strata
+        mean = self._by_stratum(self._outcomes) / strata.n
+        verdicts = self.counts.sum(axis=-1)
+        squares = strata.n - (verdicts**2).sum(axis=-1) / strata.n
+        return Arm(replace(strata, mean=mean, squares=squares), self.layout.weight)
+
+    @cached_property
+    def sample_noise(self) -> Floats:
+        """What the choice of sample adds to any variance that is found from `stand_in`."""
+        return np.asarray((self._squared * self._noise).sum(axis=(-2, -1)))
+
+    def within_strata(self, sign: int) -> Side:
+        """The way up (+1) or down for the items at hand, were all their replies labelled."""
+        arm, rate = self.stand_in, self.value
+        n, binomial = arm.strata.n, ratio(rate * (1 - rate), self.answered)
+        squares = self._by_stratum(self._outcomes**2) - n * arm.strata.mean**2
+        own = squares / np.maximum(n - 1, 1) - self._by_stratum(self._noise) / n
+        variance = np.where(n > 1, own, binomial[..., None]) @ arm.trial_weights
+        inverse_size = ratio(np.ones_like(rate), arm.size * self.answered)
+        room = 1 - rate if sign > 0 else rate
+        return Side(room, np.clip(variance, 0, binomial / arm.size), inverse_size)
+
+    def _summed(self, weights: Floats) -> Floats:
+        return np.asarray(np.einsum("...svl,s->...vl", self.counts, weights, optimize=True))
+
+    def _by_stratum(self, values: Floats) -> Floats:
+        return np.asarray(np.einsum("...svl,...vl->...s", self.counts, values))
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return self._summed(self.layout.weight / self.layout.strata.n)
+
+    @cached_property
+    def _squared(self) -> Floats:
+        return self._summed((self.layout.weight / self.layout.strata.n) ** 2)
+
+    @cached_property
+    def _shares(self) -> Floats:
+        """This and those that follow have a last axis for the verdict."""
+        return np.asarray(self._weights.sum(axis=-1))
+
+    @cached_property
+    def _drawn(self) -> Floats:
+        return np.asarray(self._weights[..., :UNLABELLED].sum(axis=-1))
+
+    @cached_property
+    def _decided(self) -> Floats:
+        return np.asarray(self._weights[..., :UNDECIDED].sum(axis=-1))
+
+    @cached_property
+    def _known(self) -> Mask:
+        return self._decided > 0
+
+    @cached_property
+    def _unseen(self) -> Floats:
+        """The share that is not in the sample."""
+        return ratio(self._weights[..., UNLABELLED], self._shares)
+
+    @cached_property
+    def _rates(self) -> Floats:
+        return np.where(self._known, ratio(self._weights[..., YES], self._decided), _TAKEN_AS)
+
+    @cached_property
+    def _kept(self) -> Floats:
+        """The share that would not be skipped. Where all were so far, one more might not be."""
+        one_more = self._unseen / (self.totals[..., UNDECIDED] + 1)
+        return np.where(self._known, ratio(self._decided, self._drawn), one_more)
+
+    @cached_property
+    def _parts(self) -> Floats:
+        return ratio(self._shares * self._kept, self.answered[..., None])
+
+    @cached_property
+    def _skip_variances(self) -> Floats:
+        inverse = ratio(self._squared[..., :UNLABELLED].sum(axis=-1), self._drawn**2)
+        pull = ratio(self._shares * (self._rates - self.value[..., None]), self.answered[..., None])
+        return self._known * self._unseen * self._kept * (1 - self._kept) * inverse * pull**2
+
+    @cached_property
+    def _predicted(self) -> Floats:
+        """A reply's expected departure from the rate, given its verdict. A skipped one has none."""
+        return (self._kept * (self._rates - self.value[..., None]))[..., None]
+
+    @cached_property
+    def _surprises(self) -> Floats:
+        """By verdict and label: what a label adds to that, for all the replies it stands for."""
+        rate = self.value[..., None, None]
+        departures = np.array([1, 1, 0, 0]) * (np.array([0, 1, 0, 0]) - rate)
+        in_sample = np.array([1, 1, 1, 0]) * self._known[..., None]
+        inflation = ratio(self._shares, self._drawn * self.answered[..., None])[..., None]
+        return np.asarray(in_sample * (departures - self._predicted) * inflation)
+
+    @cached_property
+    def _outcomes(self) -> Floats:
+        predicted = ratio(self._predicted, self.answered[..., None, None])
+        return self.value[..., None, None] + predicted + self._surprises
+
+    @cached_property
+    def _noise(self) -> Floats:
+        return self._unseen[..., None] * self._surprises**2
