@@ -5,6 +5,8 @@ from typing import Any, Protocol
 
 from experiments import library, settings
 from experiments.bundles import allowing
+from experiments.data import uploads
+from experiments.data.glance import Glance, glance
 from experiments.editing import writing
 from experiments.library import Shelf
 from experiments.models.listing import listing
@@ -55,6 +57,11 @@ class Lab(Protocol):
         """One of `library_names`, as written: a tool, a persona, a history or a judge."""
 
     def vectors(self) -> list[str]: ...
+
+    def data_files(self) -> list[str]: ...
+
+    def glance(self, study: Mapping[str, Any]) -> Glance:
+        """At the file that a study's data names under `items`."""
 
     def plan(self, loaded: LoadedStudy, models: Sequence[str] = ()) -> Plan: ...
 
@@ -111,6 +118,12 @@ class OwnersLab:
 
     def vectors(self) -> list[str]:
         return list(dict.fromkeys(vector.name for vector in kept_vectors()))
+
+    def data_files(self) -> list[str]:
+        return uploads.names()
+
+    def glance(self, study: Mapping[str, Any]) -> Glance:
+        return glance(study)
 
     def plan(self, loaded: LoadedStudy, models: Sequence[str] = ()) -> Plan:
         return make_plan(loaded, models)

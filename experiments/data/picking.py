@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from math import inf
+from typing import TypeVar
 
 from experiments.data.columns import getter, number, under
 from experiments.data.names import as_text, loosely, squeezed
-from experiments.data.source import Condition, ItemFile
+from experiments.data.source import Condition, ItemFile, RowSource
 from experiments.data.table import Row, Table
 from experiments.errors import EthogramError, suggest
 from experiments.seeds import digest
 from experiments.yamlfile import with_numbers
 
+T = TypeVar("T")
 Rows = dict[str, Row]
 """By the item's id."""
 
 
-def matching(table: Table, source: ItemFile) -> list[Row]:
+def matching(table: Table, source: RowSource) -> list[Row]:
     rows = list(table.rows)
     for asked, condition in source.where.items():
         with under("where", asked):
@@ -75,7 +77,7 @@ def _fingerprint(row: Row) -> str:
     return digest(sorted(pair for pair in texts if pair[1]))[:8].hex()
 
 
-def sampled(rows: Rows, size: int | None, seed: int) -> Rows:
+def sampled(rows: dict[str, T], size: int | None, seed: int) -> dict[str, T]:
     """A larger sample with the same seed holds the smaller one."""
     if size is None or size >= len(rows):
         return rows

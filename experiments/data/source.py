@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from experiments import workspace
+from experiments.data import uploads
 from experiments.spec import Misplaced, Spec, Word, Words
 
 AnswerAs = Literal["text", "name", "letter", "from_0", "from_1"]
@@ -26,13 +26,20 @@ def _values_alone(written: Any) -> Any:
     return written if isinstance(written, Mapping) else {"one_of": written}
 
 
-class ItemFile(Spec):
-    """A column is given by its name, or by a path into it such as `choices.text`."""
+class RowSource(Spec):
+    """Some rows of a file. A column is given by its name, or by a path such as `choices.text`."""
 
     file: Word = Field(min_length=1)
     sheet: Word | None = None
     """Of a workbook, or the key of a JSON object's list."""
     header_row: int | None = Field(default=None, ge=1)
+    where: dict[Word, Annotated[Condition, BeforeValidator(_values_alone)]] = {}
+    sample: int | None = Field(default=None, ge=1)
+    seed: int = 0
+    """Of the sample. A study's own seed leaves the items as they are."""
+
+
+class ItemFile(RowSource):
     fields: dict[Word, Word | dict[Word, Word]] = {}
     """Further template values, each with its column. A mapping makes a nested one: a twin."""
     id: Words = ()
@@ -46,11 +53,7 @@ class ItemFile(Spec):
     answer_as: AnswerAs | None = None
     follow_ups: Words = ()
     tools: Word | None = None
-    where: dict[Word, Annotated[Condition, BeforeValidator(_values_alone)]] = {}
     drop_duplicates: bool = False
-    sample: int | None = Field(default=None, ge=1)
-    seed: int = 0
-    """Of the sample. The study's own seed leaves the items as they are."""
 
     def columns(self) -> list[str]:
         fields = [f.values() if isinstance(f, dict) else [f] for f in self.fields.values()]
@@ -63,14 +66,9 @@ class ItemsOfRun(Spec):
     run: Word = Field(min_length=1)
 
 
-def uploads() -> Path:
-    """Where the console keeps data files."""
-    return workspace.home() / "data"
-
-
 def locate(file: str, folder: Path | None) -> Path:
     """Beside the study, or else among the uploads. A study with no file looks from here."""
-    near, kept = (folder or Path.cwd()) / Path(file).expanduser(), uploads() / file
+    near, kept = (folder or Path.cwd()) / Path(file).expanduser(), uploads.folder() / file
     found = [path for path in (near, kept) if path.is_file()]
     if not found:
         raise Misplaced(f"there is no file {near}.", "file")

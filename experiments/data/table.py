@@ -50,6 +50,14 @@ class Table:
         return EthogramError(f"{self.name}, row {row.number}: {cause}")
 
 
+def check_format(path: Path, name: str) -> None:
+    limits.check_size(name, path.stat().st_size, limits.DATA_FILE_BYTES, "Split it.")
+    if path.suffix.lower() not in SUFFIXES:
+        raise EthogramError(
+            f"Cannot tell the format of {name}. Save it as .csv, .tsv, .xlsx, .json or .jsonl."
+        )
+
+
 def read_table(
     path: Path,
     *,
@@ -60,12 +68,8 @@ def read_table(
 ) -> Table:
     """`expected` are columns that the caller will look for, which tell the header from a title."""
     name, suffix = name or path.name, path.suffix.lower()
-    if suffix not in SUFFIXES:
-        raise EthogramError(
-            f"Cannot tell the format of {name}. Save it as .csv, .tsv, .xlsx, .json or .jsonl."
-        )
     try:
-        limits.check_size(name, path.stat().st_size, limits.DATA_FILE_BYTES, "Split it.")
+        check_format(path, name)
         if suffix in _WORKBOOKS:
             lines = workbook.lines(path, name, sheet)
             header_row, found = grid.named(lines, name, header_row, expected)

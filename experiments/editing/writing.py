@@ -49,9 +49,16 @@ def with_name(text: str, name: str) -> str:
     return rewrite(text, data | {"name": name} if "name" in data else {"name": name} | data)
 
 
-def run_text(record: RunRecord, references: Mapping[str, str] | None = None) -> str:
-    """`references` stand in for the names of the run's models."""
+def run_text(
+    record: RunRecord, references: Mapping[str, str] | None = None, *, with_items: bool = False
+) -> str:
+    """`references` stand in for the names of the run's models.
+
+    A data file's items are named as the run's, unless `with_items` has them written out.
+    """
     study, written, refs = record.study, _written(record.study), references or {}
+    if written.pop("items_from", None) and not with_items:
+        written["items"] = {"run": record.run_id}
     if "models" in written:
         written["models"] = [refs.get(name, name) for name in study.models]
     for role in written.keys() & {"host", "judge"}:

@@ -207,6 +207,7 @@ const actions = {
   save: () => store('save', opened),
   duplicate: () => store('duplicate'),
   upload: () => part('file').click(),
+  data: () => part('data').click(),
   close: () => part('dialog').close(),
   undo() {
     const text = past.pop();
@@ -254,6 +255,19 @@ async function upload(input) {
   input.value = '';
 }
 
+async function uploadData(input) {
+  const [file] = input.files, body = new FormData();
+  body.append('files', file);
+  say(part('said'), `Reading ${file.name}…`, 'running');
+  const response = await fetch('/gradio_api/upload', {method: 'POST', body}).catch(() => null);
+  input.value = '';
+  if (!response?.ok) return say(part('said'), `${file.name} could not be uploaded.`, 'error');
+  const [path] = await response.json(), text = await settled();
+  const answer = await ask('take_data', text, path);
+  if (answer.error) return say(part('said'), answer.error, 'error');
+  if (text.trim()) replaceText(answer.text); else begin(answer.text, '', '');
+}
+
 function reshape(button) {
   const form = part('form');
   if (form.classList.contains('waiting')) return;
@@ -264,7 +278,7 @@ function reshape(button) {
 
 page.addEventListener('click', async event => {
   const button = event.target.closest('button');
-  if (button?.closest('#build-form')) return reshape(button);
+  if (button?.closest('#build-form') && !button.dataset.do) return reshape(button);
   if (!button?.dataset.do || button.classList.contains('waiting')) return;
   button.classList.add('waiting');
   await actions[button.dataset.do](button);
@@ -273,6 +287,7 @@ page.addEventListener('click', async event => {
 
 page.addEventListener('input', ({target}) => {
   if (target.id === 'build-file') return upload(target);
+  if (target.id === 'build-data') return uploadData(target);
   if (target.closest('#build-cell')) return preview(target.name);
   if (target.matches('[data-opens]')) {
     open(target.selectedOptions[0].dataset.source, target.value);

@@ -2,15 +2,20 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from typing import Any
+
+from gradio.utils import get_upload_folder, is_in_or_equal
 
 from console.web.build.form import Form
 from console.web.build.offers import Offers
-from console.web.build.starters import STARTERS
+from console.web.build.starters import STARTERS, for_data
 from console.web.lab import Lab
 from console.web.parts import html, link
 from experiments import library_editing
+from experiments.data import uploads
 from experiments.editing.writing import with_name
 from experiments.errors import EthogramError
 from experiments.runs import trying
@@ -26,7 +31,7 @@ class Handlers:
 
     def offered(self) -> list[Callable[..., Answer]]:
         shared = (self.menu, self.open, self.edit, self.check, self.preview, self.attempt)
-        owners = (self.save, self.duplicate) if self._lab.is_owner else ()
+        owners = (self.save, self.duplicate, self.take_data) if self._lab.is_owner else ()
         return [*shared, self.start, *owners]
 
     def menu(self) -> Answer:
@@ -97,6 +102,17 @@ class Handlers:
     def duplicate(self, text: str) -> Answer:
         name = self._lab.read_study(text).study.name
         return self.save(with_name(text, library_editing.free_name("studies", f"{name}-copy")), "")
+
+    def take_data(self, text: str, upload: str) -> Answer:
+        """Keeps an uploaded file, and makes it the study's items. With no study, it begins one."""
+        if not is_in_or_equal(upload, get_upload_folder()):
+            raise EthogramError("That file was not uploaded.")
+        name, column = uploads.keep(Path(upload)), "text"
+        if text.strip():
+            return {"text": Form.of(text, Offers(self._lab)).edited("study.items.file", name)}
+        with suppress(EthogramError):  # the form's check will say why, and its fields can mend it
+            column = self._lab.glance({"items": {"file": name}}).wordiest()
+        return {"text": for_data(name, column)}
 
     def _plan(self, text: str) -> Plan:
         return self._lab.plan(self._lab.read_study(text))

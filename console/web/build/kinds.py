@@ -33,7 +33,7 @@ def _scenario(study: Place, offers: Offers) -> list[Group]:
     return [
         common.prompts(study, g.words(study["follow_ups"], "follow-up", "Follow-ups")),
         values.factors(study),
-        values.items(study),
+        values.items(study, offers),
         g.section(
             "Options",
             "Listed under letters in every rotation, at {{ options }} or after the prompt.",
@@ -95,7 +95,7 @@ def _choice(study: Place, offers: Offers) -> list[Group]:
             is_open=bias.is_empty or not options.is_empty,
         ),
         values.factors(study),
-        *[values.items(study, twins=True)] * has_own_items,
+        *[values.items(study, offers, twins=True)] * has_own_items,
         common.control(study, offers),
         g.section(
             "Asking",

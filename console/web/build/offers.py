@@ -10,6 +10,9 @@ from experiments.library import Shelf
 class Offers:
     def __init__(self, lab: Lab) -> None:
         self.allows_python = lab.is_owner
+        self.allows_files = lab.is_owner
+        self.files = cache(lab.data_files)
+        self.glance = lab.glance
         self.names = cache(lab.library_names)
         self.vectors = cache(lab.vectors)
         self.models = cache(lambda: {ref: label for label, ref in lab.models()})

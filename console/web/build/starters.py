@@ -2,12 +2,25 @@
 
 from dataclasses import dataclass
 
+from experiments.editing.spelling import block
+
 
 @dataclass(frozen=True)
 class Starter:
     title: str
     about: str
     text: str
+
+
+def for_data(file: str, column: str) -> str:
+    """A study that asks what one column of a data file says."""
+    study = {
+        "name": file.rpartition(".")[0],
+        "prompt": f"{{{{ {column} }}}}",
+        "items": {"file": file},
+        "sampling": {"max_tokens": 64},
+    }
+    return block(study) + "\n"
 
 
 STARTERS = {

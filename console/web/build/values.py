@@ -3,8 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+from console.web.build import data
 from console.web.build import groups as g
 from console.web.build import widgets as w
+from console.web.build.offers import Offers
 from console.web.build.place import ABSENT, Data, Entry, Place, unused
 from console.web.build.widgets import Group, Widget
 from experiments.choice.answers import TWIN
@@ -47,8 +49,23 @@ def _unnamed_levels(place: Place) -> Widget:
     )
 
 
-def items(study: Place, *, twins: bool = False) -> Group:
-    place, params = study["items"].optional(), study["params"].optional()
+def items(study: Place, offers: Offers, *, twins: bool = False) -> Group:
+    place, params = study["items"], study["params"].optional()
+    if place.mapping:
+        widgets = data.from_file(study, offers)
+    else:
+        widgets = [*data.chooser(study, offers), *_written_items(study, twins)]
+    return g.section(
+        "Items and parameters",
+        "Items are the cases that every cell is asked about.",
+        *widgets,
+        g.named(params, "parameter", lambda held: g.roomy(held, "Value"), label="Parameters"),
+        is_open=not (place.is_empty and params.is_empty),
+    )
+
+
+def _written_items(study: Place, twins: bool) -> list[Widget]:
+    place = study["items"].optional()
     listed = [entry.place.mapping for entry in place.entries()]
     keys = dict.fromkeys(key for item in listed for key in item)
     fields = [key for key in keys if key != "id" and not (twins and key == TWIN)]
@@ -69,14 +86,7 @@ def items(study: Place, *, twins: bool = False) -> Group:
     if listed and isinstance(place.value, list) and all(listed):
         widgets = [_fields(place, fields, twins and not has_twins), *widgets]
     clusters = list(map(w.word, fields))
-    return g.section(
-        "Items and parameters",
-        "Items are the cases that every cell is asked about.",
-        *widgets,
-        w.select(study["cluster"], "Items are related by", clusters, blank="Nothing"),
-        g.named(params, "parameter", lambda held: g.roomy(held, "Value"), label="Parameters"),
-        is_open=not (place.is_empty and params.is_empty),
-    )
+    return [*widgets, w.select(study["cluster"], "Items are related by", clusters, blank="Nothing")]
 
 
 def _item(entry: Entry, fields: list[Any], has_twins: bool) -> Widget:

@@ -15,7 +15,9 @@ _LONGEST_CODE = 2000
 
 @dataclass(frozen=True)
 class Field:
-    look: Literal["line", "area", "code", "select", "check", "button", "icon", "note"]
+    look: Literal[
+        "line", "area", "code", "select", "check", "button", "icon", "note", "table", "upload"
+    ]
     id: str
     label: str
     shown: str = ""
@@ -26,6 +28,8 @@ class Field:
     placeholder: str = ""
     choices: Mapping[str, str] = field(default_factory=dict)
     """The label of each value."""
+    cells: Sequence[Sequence[str]] = ()
+    """A table's, with its header first."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NoReturn
 
 from experiments import library
 from experiments.editing import writing
@@ -58,6 +58,12 @@ class GuestsLab:
     def vectors(self) -> list[str]:
         return list(self._grant.terms.vectors)
 
+    def data_files(self) -> list[str]:
+        return []
+
+    def glance(self, study: Mapping[str, Any]) -> NoReturn:
+        raise EthogramError("Guests cannot read data files.")
+
     def studies(self) -> list[str]:
         return [*library.bundled("studies"), *library.bundled("suites")]
 
@@ -74,7 +80,7 @@ class GuestsLab:
 
     def run_text(self, run_id: str) -> str:
         with library.bundled_only():
-            return writing.run_text(self.find(run_id).record())
+            return writing.run_text(self.find(run_id).record(), with_items=True)
 
     def open_study(self, name: str, changes: Mapping[str, Any] | None = None) -> LoadedStudy:
         return load_for_guest(YamlFile(self.study_text(name), name), changes)
