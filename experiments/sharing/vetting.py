@@ -105,6 +105,12 @@ def _bundled_or(shelf: library.Shelf, rule: Rule) -> Rule:
     return check
 
 
+def _items(written: Any) -> None:
+    if isinstance(written, Mapping):
+        raise ValueError("guests cannot take items from a file or a run. List them here.")
+    _data(written)
+
+
 def _schema(written: Any) -> None:
     """Without `pattern` and `$ref`, either of which can take for ever to check."""
     if isinstance(written, list):
@@ -169,11 +175,18 @@ _CONTROL = _one_of(
 
 def _kind(plain: str, **rules: Rule) -> Rule:
     common = (
-        "version name kind description metadata models context_window params factors items"
+        "version name kind description metadata models context_window params factors"
         " cluster repeats seed"
     )
     judges, rules["stop"] = _named(_JUDGE), _keys("measure factor level when width scale")
-    return _keys(f"{common} {plain}", sampling=_SAMPLING, judges=judges, control=_CONTROL, **rules)
+    return _keys(
+        f"{common} {plain}",
+        items=_items,
+        sampling=_SAMPLING,
+        judges=judges,
+        control=_CONTROL,
+        **rules,
+    )
 
 
 _STUDY = _one_of(
