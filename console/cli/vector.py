@@ -30,7 +30,19 @@ def train(
     model: Ref,
     pairs: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="JSON or YAML. By default, those bundled for NAME."),
+        typer.Option(
+            metavar="FILE", help="A data file or YAML. By default, those bundled for NAME."
+        ),
+    ] = None,
+    positive: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Has more of the trait. By default, 'positive'."),
+    ] = None,
+    negative: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Has less of it. By default, 'negative'.")
+    ] = None,
+    prompt: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="What both reply to. By default, 'prompt'.")
     ] = None,
     method: Literal["mean_difference", "pca"] = "mean_difference",
     layers: Annotated[
@@ -43,7 +55,13 @@ def train(
 
     chosen = _layers(layers)
     vector = training.train(
-        name, model, pairs_file=pairs, method=method, layers=chosen, models_file=models_file
+        name,
+        model,
+        pairs_file=pairs,
+        columns={"positive": positive, "negative": negative, "prompt": prompt},
+        method=method,
+        layers=chosen,
+        models_file=models_file,
     )
     typer.echo("Separation on held-out pairs, where chance is 50%:")
     rows = [

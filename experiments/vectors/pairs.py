@@ -1,15 +1,19 @@
 """Contrasting pairs: two texts that differ in one trait, with more of it on the positive side."""
 
-import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field, TypeAdapter, model_validator
 
-from experiments.errors import EthogramError, storing
+from experiments.data.columns import getter
+from experiments.data.picking import matching, sampled
+from experiments.data.source import RowSource, locate
+from experiments.data.table import read_table
 from experiments.library import CATALOG
+from experiments.seeds import digest
 from experiments.spec import Spec, Word
-from experiments.yamlfile import YamlFile, explain
+from experiments.yamlfile import YamlFile, explain, explaining
 
 FEWEST = 4
 
@@ -34,23 +38,52 @@ def bundled() -> dict[str, Path]:
     return {path.stem: path for path in sorted(CATALOG.glob("pairs/*.yaml"))}
 
 
-def read_pairs(path: Path) -> tuple[Pair, ...]:
-    """A list in JSON or YAML. A pair that is listed twice counts once."""
-    if path.suffix.lower() in (".yaml", ".yml"):
-        return YamlFile.read(path).load(_validate)
-    try:
-        with storing():
-            data = json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise EthogramError(
-            f"{path} is not valid JSON: {error}. Pairs are a list in a JSON or a .yaml file."
-        ) from None
-    try:
+class PairFile(RowSource):
+    """Says which columns of a data file hold the pairs."""
+
+    positive: Word = "positive"
+    negative: Word = "negative"
+    prompt: Word | None = None
+    """Left out, it is the column `prompt`, if there is one."""
+
+
+def read_pairs(path: Path, columns: Mapping[str, str] | None = None) -> tuple[Pair, ...]:
+    """A data file, or YAML: a list of pairs or a `PairFile`. One listed twice counts once."""
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        with explaining(lambda _: f"{path.name}: "):
+            return _from_rows(PairFile(file=path.name, **(columns or {})), path)
+    file = YamlFile.read(path)
+    with file.locating():
+        if isinstance(data := file.data(), Mapping):
+            source = PairFile.model_validate({**data, **(columns or {})})
+            return _from_rows(source, locate(source.file, path.absolute().parent))
+        if columns:
+            raise ValueError("it lists its pairs, so it has no columns to name.")
         return _validate(data)
-    except ValueError as error:
-        keys, message = explain(error)
-        place = (f"pair {key + 1}" if isinstance(key, int) else key for key in keys)
-        raise EthogramError(": ".join([str(path), *place, message])) from None
+
+
+def _from_rows(source: PairFile, path: Path) -> tuple[Pair, ...]:
+    asked = source.model_dump(include=set(Pair.model_fields), exclude_none=True)
+    expected = [*asked.values(), *source.where]
+    table = read_table(path, sheet=source.sheet, header_row=source.header_row, expected=expected)
+    asked = ({"prompt": "prompt"} if table.has("prompt") else {}) | asked
+    getters = {key: getter(table, column) for key, column in asked.items()}
+    pairs = {}
+    for row in matching(table, source):
+        texts = {key: "" if get(row) is None else get(row) for key, get in getters.items()}
+        if texts.get("prompt"):  # a reply does not start with the space that a continuation has
+            texts = {
+                key: text.strip() if isinstance(text, str) else text for key, text in texts.items()
+            }
+        try:
+            pair = Pair.model_validate(texts)
+        except ValueError as error:
+            keys, message = explain(error)
+            raise table.fault(
+                row, ": ".join([*(asked[str(key)] for key in keys), message])
+            ) from None
+        pairs[digest(pair.model_dump()).hex()] = pair
+    return _validate(list(sampled(pairs, source.sample, source.seed).values()))
 
 
 def _validate(data: Any) -> tuple[Pair, ...]:

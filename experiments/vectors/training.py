@@ -1,6 +1,6 @@
 """Trains a vector on contrasting pairs, and keeps it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from experiments.errors import EthogramError, suggest
@@ -18,12 +18,14 @@ def train(
     model: str,
     *,
     pairs_file: Path | None = None,
+    columns: Mapping[str, str | None] | None = None,
     method: Method = "mean_difference",
     layers: Sequence[int] | None = None,
     models_file: Path | None = None,
 ) -> Vector:
     """Every layer but 0, which llama.cpp cannot steer, is fitted. `layers` are the default ones."""
-    pairs = _pairs(checked_name(name), pairs_file)
+    named = {side: column for side, column in (columns or {}).items() if column}
+    pairs = _pairs(checked_name(name), pairs_file, named)
     with hosted(model, models_file) as host:
         host.check_steerable()
         fitted = range(1, host.info.layers)
@@ -50,9 +52,10 @@ def train(
     return vector
 
 
-def _pairs(name: str, file: Path | None) -> list[Pair]:
+def _pairs(name: str, file: Path | None, columns: Mapping[str, str]) -> list[Pair]:
     """In an order of their own, so that neither the folds nor the sums follow the file's."""
     if file is None and name not in bundled():
         hint = suggest(name, bundled())
         raise EthogramError(f"No pairs are bundled for '{name}'. {hint} Or give --pairs FILE.")
-    return sorted(read_pairs(file or bundled()[name]), key=lambda pair: digest(pair.model_dump()))
+    pairs = read_pairs(file or bundled()[name], columns)
+    return sorted(pairs, key=lambda pair: digest(pair.model_dump()))

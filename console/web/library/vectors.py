@@ -16,6 +16,7 @@ from experiments.vectors.vector import Method
 from experiments.yamlfile import explaining
 
 _METHODS = [("Mean difference", "mean_difference"), ("PCA", "pca")]
+_SIDES = ("positive", "negative", "prompt")
 
 
 def build(lab: Lab, tab: gr.Tab) -> None:
@@ -72,8 +73,11 @@ def _training(lab: Lab, tab: gr.Tab, listing: dict[str, Any]) -> None:
         )
         method = gr.Radio(_METHODS, value="mean_difference", label="Method")
     file = gr.File(
-        label="Your own pairs (JSON or YAML), or a control vector to import (GGUF)", height=110
+        label="Your own pairs (CSV, xlsx, JSON or YAML), or a control vector to import (GGUF)",
+        height=110,
     )
+    with gr.Row():
+        columns = [gr.Textbox(label=f"Column of the {side}", placeholder=side) for side in _SIDES]
     button, said = gr.Button("Train or import", variant="primary"), panel(min_height=50)
 
     @handler
@@ -81,17 +85,18 @@ def _training(lab: Lab, tab: gr.Tab, listing: dict[str, Any]) -> None:
         return offering(lab.models(), ref)
 
     @handler
-    def make(called: str, ref: str, how: Method, upload: str | None) -> str:
+    def make(called: str, ref: str, how: Method, upload: str | None, *named: str) -> str:
         if not (called and ref):
             raise EthogramError("Give the vector a name, and choose a model.")
         path = Path(upload) if upload else None
         if path and path.suffix.lower() == ".gguf":
             vector, warnings = import_vector(path, ref, name=called)
         else:
-            vector = train(called, ref, pairs_file=path, method=how)
+            sides = dict(zip(_SIDES, named, strict=True))
+            vector = train(called, ref, pairs_file=path, columns=sides, method=how)
             warnings = vector.warnings()
         said = "\n".join([f"Kept {vector.name} for {vector.model}.", *warnings])
         return notice(said, "warning" if warnings else "good")
 
     tab.select(offer, model, model, **QUIET)
-    button.click(make, [name, model, method, file], said).then(**listing)
+    button.click(make, [name, model, method, file, *columns], said).then(**listing)

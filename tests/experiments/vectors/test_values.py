@@ -69,11 +69,11 @@ def test_pairs_are_read_from_json_or_yaml_and_repeats_count_once(tmp_path):
     ("text", "message"),
     [
         ("[{", "not valid JSON"),
-        ("{}", "should be a list"),
+        ("{}", "no list of records"),
         (json.dumps(PAIRS[:3]), "at least 4"),
-        (json.dumps([*PAIRS, {"positive": "a", "negative": "a"}]), "pair 5: its two sides"),
-        (json.dumps([{"positive": "a", "negativ": "b"}]), "Did you mean 'negative'"),
-        (json.dumps([{"positive": "a\ud800", "negative": "b"}]), "pair 1: positive"),
+        (json.dumps([*PAIRS, {"positive": "a", "negative": "a"}]), "row 5: its two sides"),
+        (json.dumps([{"positive": "a", "negativ": "b"}]), "Did you mean 'negativ'"),
+        (json.dumps([{"positive": "a\ud800", "negative": "b"}]), "row 1: .*half of a character"),
     ],
 )
 def test_a_bad_file_of_pairs_gets_one_message(tmp_path, text, message):
