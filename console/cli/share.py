@@ -15,6 +15,7 @@ _SHORTEST_SAFE = 12
 
 class Right(StrEnum):
     RUN = "run"
+    LABEL = "label"
 
 
 def share(
@@ -25,7 +26,9 @@ def share(
     run: Annotated[
         list[str] | None, Option(metavar="ID", help="Share only this run. Repeatable.")
     ] = None,
-    allow: Annotated[Right | None, Option(help="Let guests build and run studies.")] = None,
+    allow: Annotated[
+        list[Right] | None, Option(help="Let guests run studies, or label replies. Repeatable.")
+    ] = None,
     model: Annotated[
         list[str] | None, Option(metavar="REF", help="A model that they may run. Repeatable.")
     ] = None,
@@ -51,7 +54,8 @@ def share(
             password=new_password() if password is None else password,
             seconds=seconds_in(expires),
             runs=tuple(run or ()),
-            may_run=allow is Right.RUN,
+            may_run=Right.RUN in (allow or ()),
+            may_label=Right.LABEL in (allow or ()),
             models=tuple(model or ()),
             vectors=tuple(vector or ()),
             trials=max_trials,
@@ -78,6 +82,8 @@ def _announce(share: "LiveShare") -> None:
     if terms.may_run:
         budget = f"{terms.trials:,} trials and {terms.tokens:,} tokens"
         lines.append(f"May run:   {budget} on {', '.join(terms.models)}")
+    if terms.may_label:
+        lines.append("May label: the replies of those runs")
     print(*lines, "Ctrl-C ends it, and so does: ethogram share --revoke", sep="\n", flush=True)
 
 

@@ -15,6 +15,7 @@ from experiments.charts.gallery import charts
 from experiments.charts.saving import save
 from experiments.errors import EthogramError
 from experiments.exports.formats import export
+from experiments.labels.sheet import BYTE_ORDER_MARK, sheet
 from experiments.publishing import page
 from experiments.reports import markdown, run_report
 
@@ -40,9 +41,12 @@ def routes(lab: Lab) -> APIRouter:
     router = APIRouter()
 
     @router.get("/download")
-    def download(run: str, file: str) -> StreamingResponse:
+    def download(
+        run: str, file: str, measure: str | None = None, size: int = 100
+    ) -> StreamingResponse:
         try:
-            content = _content(lab, run, file)
+            is_sheet = file == "sheet.csv" and lab.is_owner
+            content = _sheet(lab, run, measure, size) if is_sheet else _content(lab, run, file)
         except EthogramError as error:
             raise HTTPException(404, str(error)) from None
         name = quote(f"{run}-{file}", safe="")
@@ -53,6 +57,10 @@ def routes(lab: Lab) -> APIRouter:
         )
 
     return router
+
+
+def _sheet(lab: Lab, run_id: str, measure: str | None, size: int) -> list[str]:
+    return ["".join([BYTE_ORDER_MARK, *sheet(lab.find(run_id), measure, max(size, 1), blind=True)])]
 
 
 def _content(lab: Lab, run_id: str, file: str) -> Iterable[str | bytes]:

@@ -8,6 +8,7 @@ from experiments.bundles import allowing
 from experiments.data import uploads
 from experiments.data.glance import Glance, glance
 from experiments.editing import writing
+from experiments.labels.kept import Label, keep_labels, labeller_name
 from experiments.library import Shelf
 from experiments.models.listing import listing
 from experiments.models.refs import reference
@@ -27,6 +28,7 @@ class Lab(Protocol):
     is_owner: bool
     """A page adds the handlers that change the owner's work only if this is true."""
     may_run: bool
+    may_label: bool
     queue: TaskQueue
     readings: Readings
 
@@ -70,10 +72,16 @@ class Lab(Protocol):
 
     def start(self, plan: Plan) -> Task: ...
 
+    def labeller(self, name: str) -> str:
+        """The name under which this visitor's labels are kept."""
+
+    def keep_labels(self, run_id: str, labels: Sequence[Label]) -> None: ...
+
 
 class OwnersLab:
     is_owner = True
     may_run = True
+    may_label = True
 
     def __init__(self) -> None:
         self.queue = TaskQueue()
@@ -134,3 +142,9 @@ class OwnersLab:
     def start(self, plan: Plan) -> Task:
         tuning = runner.tuning()
         return self.queue.add(plan.study.name, lambda watcher: runner.start(plan, tuning, watcher))
+
+    def labeller(self, name: str) -> str:
+        return labeller_name(name)
+
+    def keep_labels(self, run_id: str, labels: Sequence[Label]) -> None:
+        keep_labels(self.find(run_id), labels)

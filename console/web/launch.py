@@ -12,6 +12,7 @@ from console.web.app import assemble
 from console.web.build import page as build
 from console.web.guard import OwnPagesOnly
 from console.web.lab import OwnersLab
+from console.web.label import page as label
 from console.web.library import page as library
 from console.web.models import page as models
 from console.web.pages import runs, start
@@ -28,6 +29,7 @@ _PAGES = {
     "Build": build.build,
     "Runs": runs.build,
     "Results": results.build,
+    "Label": label.build,
     "Share": sharing.build,
 }
 

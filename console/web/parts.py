@@ -86,6 +86,19 @@ def handler(function: Callable[P, T]) -> Callable[P, T]:
     return shown
 
 
+def answering(function: Callable[..., dict[str, Any]]) -> Callable[..., dict[str, Any]]:
+    """For a handler that a page's own script calls, and whose error it shows as text."""
+
+    @wraps(function)
+    def answer(*values: Any) -> dict[str, Any]:
+        try:
+            return function(*values)
+        except EthogramError as error:
+            return {"error": str(error)}
+
+    return answer
+
+
 def query(request: gr.Request, name: str) -> str:
     """A value from the page's address, in a handler of its `load` event."""
     return str(request.query_params.get(name, ""))

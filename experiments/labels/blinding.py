@@ -38,6 +38,10 @@ class Card:
     replies: tuple[Turn, ...]
     choices: tuple[str, ...]
 
+    @property
+    def is_abridged(self) -> bool:
+        return any(LEFT_OUT in text for _, text in self.prompt)
+
 
 class Cards:
     def __init__(self, study: Study, ledger: Ledger, measure: str, *, blind: bool) -> None:

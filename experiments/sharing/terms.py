@@ -41,6 +41,7 @@ class Terms(Spec):
     runs: tuple[str, ...] = ()
     """With none, every run is shared, later ones too."""
     may_run: bool = False
+    may_label: bool = False
     models: tuple[str, ...] = ()
     """References."""
     vectors: tuple[str, ...] = ()

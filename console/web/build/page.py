@@ -4,19 +4,15 @@ A study has any number of factors, tools and judges, and Gradio is slow with man
 the form is one panel, which `build.js` keeps in step with the editor by calling `Handlers`.
 """
 
-from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
-from typing import Any
 
 import gradio as gr
 from gradio.events import api
 
-from console.web.build.handlers import Answer, Handlers
+from console.web.build.handlers import Handlers
 from console.web.build.starters import STARTERS
 from console.web.lab import Lab
-from console.web.parts import html, panel
-from experiments.errors import EthogramError
+from console.web.parts import answering, html, panel
 
 _SCRIPT = Path(__file__).with_name("build.js")
 
@@ -44,17 +40,4 @@ def build(lab: Lab, app: gr.Blocks) -> None:
     top.submit(None, None, editor, js="() => window.draft.text")
     editor.input(None, editor, js="text => { window.draft.typed(text); }")
     for handler in Handlers(lab).offered():
-        api(_answering(handler), api_name=f"build_{handler.__name__}", queue=False)
-
-
-def _answering(handler: Callable[..., Answer]) -> Callable[..., Answer]:
-    """The script shows an error as text."""
-
-    @wraps(handler)
-    def answer(*values: Any) -> Answer:
-        try:
-            return handler(*values)
-        except EthogramError as error:
-            return {"error": str(error)}
-
-    return answer
+        api(answering(handler), api_name=f"build_{handler.__name__}", queue=False)

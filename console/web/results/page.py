@@ -7,7 +7,7 @@ import gradio as gr
 from console.web import run_actions
 from console.web.lab import Lab
 from console.web.parts import ASK_DARK, QUIET, fingerprint, handler, hidden, html, panel, query
-from console.web.results import charts, doses, evidence, more, trials
+from console.web.results import charts, doses, evidence, judge_check, more, trials
 from console.web.results.view import View
 from experiments.errors import EthogramError
 from experiments.reports.headline import headline
@@ -28,6 +28,7 @@ def build(lab: Lab, app: gr.Blocks) -> None:
             doses.build(view, measure)
             evidence.build(view, tabs)
             trials.build(view, measure, tabs)
+            judge_check.build(view, measure)
             more.build(view)
 
     def of_run(run_id: str, chosen: str | None) -> dict[Any, Any]:

@@ -11,6 +11,7 @@ from starlette.routing import Mount, Route
 
 from console.web.app import Page, assemble
 from console.web.build import page as build
+from console.web.label import page as label
 from console.web.pages import runs, start
 from console.web.parts import QUIET, html, panel
 from console.web.results import page as results
@@ -24,6 +25,8 @@ def guests_app(lab: GuestsLab, password: str, is_open: Callable[[], bool]) -> Fa
     if lab.may_run:
         pages = {"Start": partial(_start, lab), "Build": partial(build.build, lab)}
     pages |= {"Runs": partial(runs.build, lab), "Results": partial(results.build, lab)}
+    if lab.may_label:
+        pages["Label"] = partial(label.build, lab)
     app = assemble(lab, pages, Login(password).check)
     paths = [f"/{title.lower()}" for title in pages]
     app.router.routes.insert(0, Route(paths[0], lambda request: RedirectResponse("/")))

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 from experiments import library
 from experiments.editing import writing
 from experiments.errors import EthogramError
+from experiments.labels.kept import Label
 from experiments.runs import runner, trying
 from experiments.runs.execution import Watcher
 from experiments.runs.ledger import Entry
@@ -21,6 +22,7 @@ from experiments.runs.run import Run
 from experiments.runs.scrubbed import find_scrubbed, scrubbed_entry, scrubbed_summary
 from experiments.runs.scrubbing import public_error
 from experiments.sharing.budget import Budget
+from experiments.sharing.labelling import TooManyGuests, guests_name, keep_guests_labels
 from experiments.sharing.planning import plan_for_guest
 from experiments.sharing.quarantine import load_for_guest
 from experiments.sharing.terms import Grant
@@ -36,6 +38,7 @@ class GuestsLab:
 
     def __init__(self, grant: Grant) -> None:
         self.may_run = grant.terms.may_run
+        self.may_label = grant.terms.may_label
         self.queue = TaskQueue()
         self.readings = Readings()
         self.budget = Budget(grant.terms.trials, grant.terms.tokens)
@@ -117,6 +120,16 @@ class GuestsLab:
 
         return self.queue.add(plan.study.name, work)
 
+    def labeller(self, name: str) -> str:
+        return guests_name(name)
+
+    def keep_labels(self, run_id: str, labels: Sequence[Label]) -> None:
+        if not self.may_label:
+            raise EthogramError("This link does not let guests label.")
+        shared = self.find(run_id)
+        with _discreetly():
+            keep_guests_labels(Run.find(shared.id), labels)
+
     def close(self) -> None:
         """Cancels the guests' runs, which the owner can resume."""
         for task in self.queue.tasks():
@@ -135,6 +148,8 @@ def _discreetly() -> Iterator[None]:
     """A model's failure may name its address, its file or its key's variable."""
     try:
         yield
+    except TooManyGuests:
+        raise
     except EthogramError as error:
-        logging.getLogger(__name__).warning("A guest's study failed: %r", str(error))
+        logging.getLogger(__name__).warning("A guest's request failed: %r", str(error))
         raise EthogramError(public_error(str(error))) from None

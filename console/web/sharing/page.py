@@ -29,6 +29,7 @@ def build(lab: Lab, app: gr.Blocks) -> None:
         rights = gr.Radio(
             _RIGHTS, value="read", label="Guests may", info="They never change your work."
         )
+        labels = gr.Checkbox(label="Guests may label replies", info="Under names of their own.")
     with gr.Row(visible=False) as running:
         models = gr.Dropdown(label="Models", multiselect=True, scale=2)
         vectors = gr.Dropdown(label="Vectors", multiselect=True)
@@ -55,6 +56,7 @@ def build(lab: Lab, app: gr.Blocks) -> None:
 
     def share(form: dict[Any, Any]) -> str:
         chosen = {"runs": form[runs] or (), "local": form[reach] == "local"}
+        chosen["may_label"] = form[labels]
         if form[rights] == "run":
             chosen |= {"may_run": True, "trials": form[trials], "tokens": form[tokens]}
             chosen |= {"models": form[models] or (), "vectors": form[vectors] or ()}
@@ -78,5 +80,5 @@ def build(lab: Lab, app: gr.Blocks) -> None:
     app.load(arrive, None, [runs, models, vectors], **QUIET)
     gr.on([app.load, gr.Timer(1).tick], refresh, shown, [listed, shown], **QUIET)
     rights.change(lambda chosen: gr.update(visible=chosen == "run"), rights, running, **QUIET)
-    button.click(share, fields, said)
+    button.click(share, fields | {labels}, said)
     listed.click(revoke, **QUIET)

@@ -1,0 +1,63 @@
+"""Lays out the Label page, whose script asks for cards and sends answers. `?run=ID` picks a run.
+
+It is apart from Results, which would show the claim. Nothing leaves here but `Card`s.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import gradio as gr
+from gradio.events import api
+from pydantic import Field, TypeAdapter, ValidationError
+
+from console.web.lab import Lab
+from console.web.parts import answering, heading, html
+from experiments.errors import EthogramError
+from experiments.labels.labelling import labelling
+from experiments.labels.scales import labellable
+
+Answer = dict[str, Any]
+
+_SCRIPT = Path(__file__).with_name("label.js")
+_AHEAD = 12
+"""Cards that the page holds, so that no key waits for the server."""
+_Answers = Annotated[list[tuple[str, str | None]], Field(max_length=100)]
+_TURN: TypeAdapter[tuple[str, str, bool, _Answers]] = TypeAdapter(tuple[str, str, bool, _Answers])
+
+
+def build(lab: Lab, app: gr.Blocks) -> None:
+    heading("Label", "Replies come in a random order, without their condition or the verdict.")
+    script = _SCRIPT.read_text(encoding="utf-8")
+    gr.HTML(html("label"), js_on_load=script, apply_default_css=False, elem_id="label")
+    handlers = _Handlers(lab)
+    for handler in (handlers.runs, handlers.measures, handlers.turn):
+        api(answering(handler), api_name=f"label_{handler.__name__}", queue=False)
+
+
+@dataclass(frozen=True)
+class _Handlers:
+    lab: Lab
+
+    def runs(self) -> Answer:
+        return {"runs": [run.run_id for run in self.lab.runs() if run.counts]}
+
+    def measures(self, run_id: str) -> Answer:
+        run = self.lab.find(str(run_id))
+        return {"run": run.id, "measures": labellable(run.record().study)}
+
+    def turn(self, run_id: str, measure: str, name: str, blind: bool, answers: list[Any]) -> Answer:
+        """Keeps the answers, each a card's id and its label, and gives the next cards."""
+        try:
+            measure, name, blind, answers = _TURN.validate_python((measure, name, blind, answers))
+        except ValidationError:
+            raise EthogramError("The page sent something unreadable. Load it again.") from None
+        run = self.lab.find(str(run_id))
+        with labelling(run, measure, self.lab.labeller(name), blind=blind) as at_work:
+            if answers:
+                self.lab.keep_labels(run.id, at_work.labels(dict(answers)))
+            cards = [
+                {"id": card.id, "choices": card.choices, "html": html("label_card", card=card)}
+                for card in at_work.to_do(_AHEAD)
+            ]
+            return {"cards": cards, "done": at_work.num_done}
