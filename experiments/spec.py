@@ -21,9 +21,7 @@ class Misplaced(ValueError):
 class Spec(BaseModel):
     """A frozen, validated value. An unknown key is an error that suggests a known one."""
 
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod

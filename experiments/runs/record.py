@@ -19,7 +19,7 @@ Status = Literal["running", "interrupted", "cancelled", "failed", "complete"]
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True)
 
 
 class Counts(Record):

@@ -32,7 +32,7 @@ Levels = Annotated[dict[str, Word], PlainSerializer(_with_numeric_dose, when_use
 
 
 class Value(BaseModel):
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True)
 
 
 class Finding(Value):
