@@ -41,7 +41,9 @@ def allow(
     run_id: RunId,
     model: Annotated[list[str] | None, typer.Option(metavar="NAME[=REF]", help=_MODEL)] = None,
     code: Annotated[list[Path] | None, typer.Option(metavar="FILE", help=_CODE)] = None,
-    revoke: Annotated[bool, typer.Option("--revoke", help="Take back all that was allowed.")] = False,
+    revoke: Annotated[
+        bool, typer.Option("--revoke", help="Take back all that was allowed.")
+    ] = False,
     models_file: ModelsFile = None,
 ) -> None:
     """List the models and code that an imported run wants, or allow some."""

@@ -46,7 +46,7 @@ def allow_model(run: Run, name: str, ref: str | None, models_file: Path | None =
         entry = entries[name]
         if not (ref or can_be_followed(entry.recorded)):
             raise EthogramError(
-                f"{name!r} was {wish(entry.recorded)}, on another machine. Name your own copy of it."
+                f"{name!r} was {wish(entry.recorded)}, on another machine. Name your own copy."
             )
         own = _same_model(entry, ref, models_file) if ref else entry.recorded
         model = record.models[name].model_copy(
@@ -118,7 +118,9 @@ def _of_code(record: RunRecord) -> Iterator[Want]:
     for file in code_files(record):
         name = Path(file).name
         if file.startswith(usercode.WITHHELD):
-            about = f"It wants to run this file{_hash(record.code.get(file))}, which no bundle holds."
+            about = (
+                f"It wants to run this file{_hash(record.code.get(file))}, which no bundle holds."
+            )
             yield Want("code", name, False, about)
         else:
             yield Want("code", name, True, f"It runs your {file}.")

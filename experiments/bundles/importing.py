@@ -24,7 +24,7 @@ from experiments.bundles.withholding import withheld
 from experiments.errors import EthogramError, storing
 from experiments.runs.listing import summarise
 from experiments.runs.record import Imported, RunRecord
-from experiments.runs.result import Reading, read_run
+from experiments.runs.result import Reading, read_common
 from experiments.runs.run import Run
 from experiments.studies.size import check_size
 from experiments.yamlfile import explain
@@ -100,11 +100,9 @@ def _as_damage(name: str, staged: Run) -> Iterator[None]:
     try:
         yield
     except (EthogramError, StoreError) as error:
-        if isinstance(error.__context__, OSError):
-            raise
         cause = str(error).replace(f"{staged.path}/", "its ").partition(" Restore ")[0]
         raise EthogramError(f"{name} cannot be imported: {cause}") from None
-    except OSError:
+    except OSError:  # a full disk is no fault of the bundle's
         raise
     except Exception as error:
         cause = explain(error)[1] if isinstance(error, ValueError) else repr(error)
@@ -126,9 +124,9 @@ def _settle(run: Run, bundle: archive.Bundle) -> str | None:
     run.save(record)
     claimed = dict(_numbers(json.loads(run.folder.read(archive.RESULT))))
     (run.path / archive.RESULT).unlink()
-    reading = read_run(run)
+    reading = read_common(run, record.status)
     _write_own_files(reading)
-    result = reading.result.model_dump(mode="json")
+    result = record.study.conclude(reading).model_dump(mode="json")
     run.folder.write(archive.RESULT, result)
     return next(_differences(claimed, dict(_numbers(result))), None)
 

@@ -92,6 +92,7 @@ def test_no_route_gives_a_file_of_the_owners(share, home, tmp_path):
         assert (answer.status_code, is_clean(answer.text, tmp_path)) == (200, True), file
         assert app.stranger.get("/download", params=asked).status_code == 401
         assert app.guest.get("/download", params=asked | {"run": app.private}).status_code == 404
+    assert app.guest.get("/download", params=asked | {"file": "bundle.zip"}).status_code == 404
 
 
 def test_a_guest_who_may_only_read_has_no_way_to_start(share):
