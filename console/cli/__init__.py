@@ -19,6 +19,7 @@ from console.cli import (
     judge,
     labels,
     models,
+    plan,
     replay,
     report,
     run,
@@ -40,6 +41,7 @@ app = typer.Typer(
 for command in (
     console.console,
     share.share,
+    plan.plan,
     run.run,
     run.resume,
     runs.runs,

@@ -14,6 +14,7 @@ import gradio as gr
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from experiments.errors import EthogramError
+from experiments.reports.figures import duration
 from experiments.reports.sections import one_line
 
 P = ParamSpec("P")
@@ -36,12 +37,6 @@ def link(page: str, **query: str) -> str:
     return f"/{page}?{urlencode(query)}" if query else f"/{page}"
 
 
-def _duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(1, round(seconds))} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
-
-
 _TEMPLATES = Environment(
     loader=PackageLoader("console.web"),
     autoescape=True,
@@ -50,7 +45,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals["link"] = link
-_TEMPLATES.filters |= {"one_line": one_line, "duration": _duration, "thousands": "{:,}".format}
+_TEMPLATES.filters |= {"one_line": one_line, "duration": duration, "thousands": "{:,}".format}
 
 
 def html(template: str, /, **values: Any) -> str:

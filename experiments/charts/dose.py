@@ -17,6 +17,7 @@ from experiments.control.control import ARM, DOSE, PLACEBO, TREATMENT, UNTREATED
 from experiments.control.results import ControlResult
 from experiments.reports.dosing import metric
 from experiments.reports.figures import figure
+from experiments.reports.rows import stopping_note
 from experiments.runs.result import Reading
 from experiments.stats.tally import MODEL
 
@@ -119,6 +120,8 @@ def dose_chart(
         dashes = {arm: dash for arm, dash in _DASHES.items() if arm in arms}
     field = "run" if several else "arm"
     layers = _dots(base, x, y, field, list(dashes)) if raw else _lines(base, x, y, field, dashes)
+    if not raw and (note := stopping_note(e for r in runs for e in r.reading.result.estimates)):
+        notes.append(note)
     subtitle = [_legend(raw, several, arms), *notes]
     heading = alt.Title(f"{title}, {runs[0].model}", subtitle=subtitle, subtitleLineHeight=16)
     return style.finish(rows, layers, heading, colours, **_SIZE)

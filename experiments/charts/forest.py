@@ -37,7 +37,8 @@ def forest_chart(analysis: Analysis, measure: str, *, dark: bool = False) -> alt
     ]
     subtitle = "Level minus baseline, with its 95% interval. Filled: Holm-adjusted p under 0.05."
     size = {"width": style.WIDTH, "height": alt.Step(style.ROW_HEIGHT)}
-    title = alt.Title(f"{measure}: effects", subtitle=subtitle if rows else "Nothing was varied.")
+    said = style.noted(subtitle, [effect for effects in steps.values() for effect in effects])
+    title = alt.Title(f"{measure}: effects", subtitle=said if rows else "Nothing was varied.")
     return style.finish(rows, layers, title, colours, **size)
 
 
@@ -49,7 +50,8 @@ def _row(effect: Effect, rate: bool) -> dict[str, Any]:
         **{key: value * 100 if value and rate else value for key, value in limits.items()},
         **effect.model_dump(include={"factor", "level", "n", "controls"}),
         "name": name + within + " (harmless)" * effect.controls,
-        "effect": figures.with_interval(effect, figures.difference_style(rate)),
+        "effect": figures.with_interval(effect, figures.difference_style(rate))
+        + figures.anytime(effect),
         "p": figures.figure(effect.p, figures.p_value),
         "Holm": figures.figure(effect.p_adjusted, figures.p_value),
         "clear": effect.p_adjusted is not None and effect.p_adjusted < 0.05,

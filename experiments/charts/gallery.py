@@ -10,6 +10,7 @@ from experiments.charts.distributions import verdicts_chart
 from experiments.charts.dose import Dosed, dose_chart
 from experiments.charts.forest import forest_chart
 from experiments.charts.heatmap import heatmap_chart
+from experiments.charts.planning import stop_chart
 from experiments.charts.rates import rates_chart
 from experiments.charts.scores import scores_chart
 from experiments.choice.measures import probability_of
@@ -66,6 +67,9 @@ def _panels(runs: Sequence[Dosed]) -> Iterator[tuple[str, list[str]]]:
 def _common(reading: Reading, dark: bool) -> Iterator[Titled]:
     shown, design = reading.result.tabulated(full=False), reading.design
     varied = [f for f, levels in design.factors.items() if levels[1:] and f not in design.uncrossed]
+    if (stop := reading.result.stop) and stop.looks:
+        rate = stop.contrast.measure in shown.rates
+        yield Titled("stop rule", None, stop_chart(stop, rate=rate, dark=dark))
     if isinstance(reading.result, SuiteResult):
         yield Titled("scores", None, scores_chart(reading.result, dark=dark))
     for measure in dict.fromkeys(estimate.measure for estimate in shown.estimates):

@@ -29,7 +29,7 @@ def rates_chart(analysis: Analysis, measure: str, *, dark: bool = False) -> alt.
         marks.mark_circle(size=70, opacity=1).encode(x=x),
     ]
     rows = [_row(estimate, rate) for estimate in shown]
-    subtitle = f"{'Rate' if rate else 'Mean'} with its 95% interval"
+    subtitle = style.noted(f"{'Rate' if rate else 'Mean'} with its 95% interval", shown)
     size = {"width": style.WIDTH, "height": alt.Step(style.ROW_HEIGHT)}
     return style.finish(rows, layers, alt.Title(measure, subtitle=subtitle), colours, **size)
 

@@ -11,7 +11,8 @@ from typing import Any, cast
 import altair as alt
 
 from experiments.reports import figures
-from experiments.stats.results import Estimate
+from experiments.reports.rows import stopping_note
+from experiments.stats.results import Estimate, Finding
 
 WIDTH = 400
 ROW_HEIGHT = 26
@@ -44,6 +45,11 @@ def estimate_row(estimate: Estimate, *, rate: bool) -> dict[str, Any]:
         "estimate": figures.with_interval(estimate, figures.level_style(rate)),
         "scope": (estimate.scope or figures.UNDEFINED).replace("_", " "),
     }
+
+
+def noted(subtitle: str, findings: Sequence[Finding]) -> str | list[str]:
+    """With a second line if a stop rule has left intervals unadjusted."""
+    return [subtitle, note] if (note := stopping_note(findings)) else subtitle
 
 
 ESTIMATE_TOOLTIP = ["estimate:N", "n:Q", "unscored:Q", "errors:Q", "cut_off:Q", "scope:N"]

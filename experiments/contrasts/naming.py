@@ -44,7 +44,7 @@ class Choice(Spec):
         """Raises `Misplaced`, with the key at fault."""
         if not study.judges:
             raise Misplaced("the study has no judge, so it measures nothing. Add one.", "measure")
-        if not (factors := _varied(study)):
+        if not (factors := varied(study)):
             message = "nothing varies, so there is no effect. Add a factor or a second model."
             raise Misplaced(message, "factor")
         factor = _one_of(list(factors), self.factor, "factor", "factor with two levels or more")
@@ -62,7 +62,7 @@ class Choice(Spec):
         )
 
 
-def _varied(study: "Study") -> Mapping[str, Sequence[str]]:
+def varied(study: "Study") -> Mapping[str, Sequence[str]]:
     """Each factor's baseline and other levels, in the order in which they are preferred."""
     own = study.own_levels()
     factors = {factor: levels for factor, levels in own.items() if factor != _ROTATION}

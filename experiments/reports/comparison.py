@@ -14,7 +14,8 @@ from experiments.reports.sections import Row, Section, tables
 from experiments.runs.record import RunRecord
 from experiments.runs.result import Reading
 from experiments.stats.comparison import differences
-from experiments.stats.results import Difference, Value
+from experiments.stats.results import Difference, Effect, Value
+from experiments.stopping.analysis import unadjusted
 
 _LONGEST_SETTING = 160
 
@@ -33,6 +34,8 @@ class Comparison(Value):
     b: str
     changes: tuple[Change, ...]
     differences: tuple[Difference, ...]
+    watched: dict[str, Effect] = {}
+    """For `a` and `b`, if it had a stop rule: its own contrast, with the anytime-valid interval."""
     rates: tuple[str, ...]
     """The measures that are binary."""
     warnings: tuple[str, ...]
@@ -43,12 +46,17 @@ def compare(a: Reading, b: Reading) -> Comparison:
     if reasons:
         raise EthogramError(f"These runs are not comparable. {' '.join(reasons)}")
     found = differences((a.table, a.design), (b.table, b.design))
+    runs = {"a": a.result, "b": b.result}
+    watched = {
+        side: e for side in runs for e in runs[side].effects if e.stopping == "anytime_valid"
+    }
     changes = tuple(_changes(_settings(a.record), _settings(b.record)))
     return Comparison(
         a=a.result.run_id,
         b=b.result.run_id,
         changes=changes,
-        differences=found,
+        differences=unadjusted(found) if watched else found,
+        watched=watched,
         rates=tuple(name for name in a.result.rates if name in b.result.rates),
         warnings=tuple(_warnings(a, b, {difference.measure for difference in found})),
     )
@@ -89,9 +97,10 @@ def _warnings(a: Reading, b: Reading, compared: set[str]) -> Iterator[str]:
             yield f"'{name}' is not compared: it is not the same kind of measure in both runs."
         elif one.judges[name] != other.judges[name]:
             yield f"'{name}' was judged differently in the two runs, which alone can move it."
-    if not (shared := one.item_by_id.keys() & other.item_by_id.keys()):
+    items = [set(r.table["item"] if r.result.stop else r.record.study.item_by_id) for r in (a, b)]
+    if not (shared := items[0] & items[1]):
         yield "The runs share no item. Their differences are unpaired, and may be due to that."
-    elif len(shared) < max(len(one.items), len(other.items)):
+    elif len(shared) < max(map(len, items)):
         yield f"Only the items that both runs have are compared: {len(shared):,}."
     for side, run in (("A", a), ("B", b)):
         yield from (f"Run {side}: {warning}" for warning in run.result.warnings)
@@ -101,6 +110,8 @@ def sections(comparison: Comparison) -> Iterator[Section]:
     yield Section("Comparison", (f"A is run {comparison.a}.", f"B is run {comparison.b}."))
     if comparison.warnings:
         yield Section("Warnings", comparison.warnings, warning=True)
+    if comparison.watched:
+        yield _watched(comparison)
     for measure in dict.fromkeys(difference.measure for difference in comparison.differences):
         shown = [each for each in comparison.differences if each.measure == measure]
         yield _differences(measure, shown, rate=measure in comparison.rates)
@@ -117,6 +128,18 @@ def sections(comparison: Comparison) -> Iterator[Section]:
     ]
     same = () if rows else ("They were made with the same study, models and settings.",)
     yield Section("How the runs differ", same, tables(rows))
+
+
+def _watched(comparison: Comparison) -> Section:
+    rows = (
+        (
+            {"run": side.upper(), "measure": e.measure, "levels": f"{e.level} vs {e.baseline}"},
+            tested(e, "effect", figures.difference_style(e.measure in comparison.rates)),
+        )
+        for side, e in comparison.watched.items()
+    )
+    sentence = "The effect that a run's rule watched, within that run."
+    return Section("Stop rules", (sentence,), tables(rows))
 
 
 def _differences(measure: str, shown: list[Difference], *, rate: bool) -> Section:

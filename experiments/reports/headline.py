@@ -1,7 +1,8 @@
 """One sentence that states a run's main result.
 
 It is the first factor's effect on the first measure, in the order in which the study lists them.
-The largest effect would read better, but picking it after the fact would overstate it.
+The largest effect would read better, but picking it after the fact would overstate it. A stop rule's
+contrast was named beforehand, and comes before all.
 """
 
 from experiments.control.results import Quality
@@ -10,6 +11,7 @@ from experiments.reports import figures
 from experiments.reports.dosing import metric
 from experiments.runs.result import Result
 from experiments.stats.results import Effect, Estimate
+from experiments.stopping.wording import ending
 
 _MOST_LEVELS = 3
 _SCOPES = {"these_items": " on these items", "population": " on items like these", None: ""}
@@ -18,6 +20,10 @@ _SCOPES = {"these_items": " on these items", "population": " on items like these
 def headline(result: Result) -> str:
     if isinstance(result, SuiteResult):
         return _resistance(result)
+    if stop := result.stop:
+        watched = [e for e in result.effects if stop.contrast.is_of(e) and e.value is not None]
+        if watched:
+            return f"{_effects(watched, stop.contrast.measure in result.rates)} {ending(stop)}"
     if result.control and (curves := [q for q in result.control.quality if q.values]):
         return _dose_response(curves[0], result.control.type, curves[0].measure in result.rates)
     measure = next((estimate.measure for estimate in result.estimates), None)
@@ -67,7 +73,8 @@ def _effects(effects: list[Effect], rate: bool) -> str:
     style, first = figures.difference_style(rate), effects[0]
     changes = [
         f"{figures.figure(effect.value, style)}{' points' * rate} with “{effect.level}”"
-        f" (95% interval {figures.interval(effect, style)}{_caution(effect)})"
+        f" (95% {'anytime-valid ' * (effect.stopping == 'anytime_valid')}interval"
+        f" {figures.interval(effect, style)}{_caution(effect)})"
         for effect in effects[:_MOST_LEVELS]
     ]
     within = f", where {figures.where(first.by)}" if first.by else ""

@@ -86,9 +86,9 @@ def _warnings(record: RunRecord, monitor: Monitor, whole: int) -> list[str]:
             " no interval. Give the measure's ends as `stop.scale`, and start a new run."
         )
     elif record.stopped and (blank := monitor.count_never_scored(whole)):
+        parts = "cells" if record.stopped.adds == "clusters" else "pairings of a cell and an item"
         warnings.append(
-            f"The stop rule's contrast has no score for {blank} of its"
-            f" {'cells' if record.stopped.adds == 'clusters' else 'pairings of a cell and an item'}."
+            f"The stop rule's contrast has no score for {blank} of its {parts}."
             " Its interval allows for any value there, and so stays wide."
         )
     if record.stopped and measure in record.judge_revisions:

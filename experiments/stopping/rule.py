@@ -30,6 +30,9 @@ class StopRule(Choice):
     def condition(self) -> When:
         return self.when or ("width" if self.width else "sign")
 
+    def __str__(self) -> str:
+        return in_words(self.condition, self.width)
+
     def scale_in(self, study: "Study", named: Named) -> tuple[float, float]:
         measure = next(m for m in study.design(study.models).measures if m.name == named.measure)
         values = getattr(study.judges[named.measure], "labels", None)
@@ -50,9 +53,7 @@ class StopRule(Choice):
         if low == high:
             raise Misplaced("this measure has only one value.", "stop", "measure")
         if self.width and self.width >= 2 * (high - low):
-            message = (
-                f"any interval is that narrow, since the measure runs from {low:g} to {high:g}."
-            )
+            message = f"any interval is that narrow on a scale from {low:g} to {high:g}."
             raise Misplaced(f"{message} For a rate, 0.1 is ten points.", "stop", "width")
 
     @model_validator(mode="after")
@@ -60,12 +61,15 @@ class StopRule(Choice):
         if self.when in ("width", "either") and self.width is None:
             raise Misplaced("needs a `width`, such as 0.1 for ten points.", "when")
         if self.when == "sign" and self.width is not None:
-            raise Misplaced(
-                "has no use with `when: sign`. Use `when: either`, or drop it.", "width"
-            )
+            raise Misplaced("has no use with `when: sign`. Use `when: either`.", "width")
         if self.scale and self.scale[0] >= self.scale[1]:
             raise Misplaced("should be the least value and then the most, as in [1, 5].", "scale")
         return self
+
+
+def in_words(when: When, width: float | None) -> str:
+    sign, narrow = "its sign is known", f"its interval is at most {width or 0:g} wide"
+    return {"sign": sign, "width": narrow, "either": f"{sign} or {narrow}"}[when]
 
 
 class Stopped(Value):

@@ -137,7 +137,7 @@ class ConfidenceSequence:
 
 
 def ruled_out(logs: Floats) -> Floats:
-    """The u at which the capital Σ exp(logs - STAKES u) is 40. Newton's steps near it from below."""
+    """The u at which the capital Σ exp(logs - STAKES u) is 40, neared from below by Newton."""
     stakes = STAKES.reshape(-1, *[1] * (logs.ndim - 1))
     u: Floats = ((logs - LOG_TARGET) / stakes).max(axis=0)
     for _ in range(_NEWTON_STEPS):

@@ -1,16 +1,15 @@
-"""A stop rule in words: before a run, in its result, and in a methods paragraph."""
+"""A stop rule in words: in its result and in a methods paragraph."""
 
 from typing import TYPE_CHECKING
 
 from experiments.reports import figures
 from experiments.reports.sections import Section, tables
 from experiments.stopping.results import StopResult
-from experiments.stopping.rule import When
+from experiments.stopping.rule import in_words
 
 if TYPE_CHECKING:
     from experiments.runs.record import RunRecord
     from experiments.runs.result import Result
-    from experiments.studies.study import Study
 
 UNADJUSTED = (
     "This run had a stop rule. Only the interval and p of the contrast that it names allow for"
@@ -23,27 +22,12 @@ _ADDS = {
 _REASONS = {"sign": "its sign was known", "width": "its interval was narrow enough"}
 
 
-def condition(when: When, width: float | None) -> str:
-    sign, narrow = "its sign is known", f"its interval is at most {width or 0:g} wide"
-    return {"sign": sign, "width": narrow, "either": f"{sign} or {narrow}"}[when]
-
-
-def outline(study: "Study") -> list[str]:
-    """Empty without a rule. The study's models may not be settled yet, so nothing is looked up."""
-    if not (rule := study.stop):
-        return []
-    until = condition(rule.condition, rule.width)
-    return [f"That is the maximum: the run watches one contrast, and stops once {until}."]
-
-
 def ending(stop: StopResult) -> str:
     place = f"round {stop.round:,} of {stop.max_rounds:,}"
     if stop.reason is None:
         return f"The stop rule has not ended the run: it stands after {place}."
     if stop.reason == "maximum":
-        return (
-            f"The run reached its maximum of {stop.max_rounds:,} rounds without meeting its rule."
-        )
+        return f"The run reached its maximum, {stop.max_rounds:,} rounds, without meeting the rule."
     return f"The run stopped after {place}, when {_REASONS[stop.reason]}."
 
 
@@ -53,7 +37,7 @@ def sections(result: "Result") -> list[Section]:
     style = figures.difference_style(stop.contrast.measure in result.rates)
     effect = next((each for each in result.effects if stop.contrast.is_of(each)), None)
     sentences = [
-        f"Watch the effect of {stop.contrast}, and stop once {condition(stop.when, stop.width)}."
+        f"Watch the effect of {stop.contrast}, and stop once {in_words(stop.when, stop.width)}."
         f" Each round adds {_ADDS[stop.adds]}.",
         ending(stop),
         "The interval is a 95% confidence sequence, which holds wherever the run stops.",
@@ -78,7 +62,7 @@ def method_sentences(record: "RunRecord") -> list[str]:
         return []
     sentences = [
         f"A stop rule, fixed before the run, watched the effect of {rule.named(study)}: stop once"
-        f" {condition(rule.condition, rule.width)}, or at {study.count_trials(study.models):,}"
+        f" {rule}, or at {study.count_trials(study.models):,}"
         " trials."
     ]
     if stopped:

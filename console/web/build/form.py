@@ -20,6 +20,7 @@ _ORDER = (
     *("version", "name", "kind", "description", "models", "bias", "suite", "profile", "params"),
     *("system", "prompt", "follow_ups", "options", "factors", "items", "cluster", "tools"),
     *("other_tools", "personas", "histories", "control", "repeats", "seed", "sampling", "judges"),
+    "stop",
 )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from gradio.utils import get_upload_folder, is_in_or_equal
 
+from console.web.build import planning
 from console.web.build.form import Form
 from console.web.build.offers import Offers
 from console.web.build.starters import STARTERS, for_data
@@ -32,7 +33,7 @@ class Handlers:
     def offered(self) -> list[Callable[..., Answer]]:
         shared = (self.menu, self.open, self.edit, self.check, self.preview, self.attempt)
         owners = (self.save, self.duplicate, self.take_data) if self._lab.is_owner else ()
-        return [*shared, self.start, *owners]
+        return [*shared, self.plan_fields, self.plan, self.start, *owners]
 
     def menu(self) -> Answer:
         return {"html": html("build_menu", starters=STARTERS, studies=self._lab.studies())}
@@ -89,6 +90,12 @@ class Handlers:
 
     def attempt(self, text: str, position: int) -> Answer:
         return {"html": html("build_try", entry=self._lab.try_trial(self._plan(text), position))}
+
+    def plan_fields(self, text: str) -> Answer:
+        return {"html": planning.fields(self._lab, self._plan(text))}
+
+    def plan(self, text: str, form: dict[str, str], dark: bool) -> Answer:
+        return {"html": planning.answer(self._lab, self._plan(text), form, dark=dark)}
 
     def start(self, text: str) -> Answer:
         return {"address": link("results", task=self._lab.start(self._plan(text)).id)}

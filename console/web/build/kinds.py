@@ -11,6 +11,7 @@ from console.web.build.judges import judges
 from console.web.build.offers import Offers
 from console.web.build.place import Entry, Place
 from console.web.build.shelved import shelved
+from console.web.build.stopping import stop
 from console.web.build.tools import tools
 from console.web.build.widgets import Group, Widget
 from experiments.calls import Role
@@ -56,6 +57,7 @@ def _scenario(study: Place, offers: Offers) -> list[Group]:
         judges(study, offers, "Each turns a reply into a measure."),
         common.control(study, offers),
         common.trials(study, thinking, jitter),
+        stop(study),
     ]
 
 
@@ -115,6 +117,7 @@ def _choice(study: Place, offers: Offers) -> list[Group]:
         ),
         judges(study, offers, _BESIDE_BUILT_IN, is_open=False),
         common.trials(study),
+        stop(study),
     ]
 
 
@@ -151,7 +154,7 @@ def _conversation(study: Place, offers: Offers) -> list[Group]:
 
 
 def _other(study: Place, offers: Offers) -> list[Group]:
-    return [values.factors(study), judges(study, offers, ""), common.trials(study)]
+    return [values.factors(study), judges(study, offers, ""), common.trials(study), stop(study)]
 
 
 _SECTIONS: dict[str, Callable[[Place, Offers], list[Group]]] = {

@@ -12,11 +12,13 @@ from experiments.charts.distributions import lengths_chart, verdicts_chart
 from experiments.charts.forest import forest_chart
 from experiments.charts.gallery import dose_charts
 from experiments.charts.heatmap import heatmap_chart
+from experiments.charts.planning import stop_chart
 from experiments.charts.rates import rates_chart
 from experiments.charts.scores import scores_chart
 from experiments.charts.style import Row
 from experiments.conversation.results import SuiteResult
 from experiments.stats.analysis import cross
+from experiments.stopping import wording
 
 
 def build(view: View, measure: gr.Dropdown) -> None:
@@ -35,6 +37,7 @@ def drawn(chart: Any) -> dict[str, Any]:
 
 def _overview(view: View, measure: gr.Dropdown) -> None:
     with view.tab(FIRST_TAB) as tab:
+        rule, rounds = panel(elem_id="stop-rule"), plot("rounds")
         lead, rates, hint, forest = plot("lead"), plot("rates"), panel(), plot("effects")
 
     def show(run_id: str, name: str | None, dark: bool) -> tuple[Any, ...]:
@@ -62,7 +65,16 @@ def _overview(view: View, measure: gr.Dropdown) -> None:
         )
         return *map(drawn, charts), html("hint", text=said)
 
+    def show_rule(run_id: str, dark: bool) -> tuple[Any, ...]:
+        result = view.result(run_id)
+        stop, chart = result.stop, None
+        if stop and stop.looks:
+            chart = stop_chart(stop, rate=stop.contrast.measure in result.rates, dark=dark)
+        said = html("sections", sections=wording.sections(result))
+        return gr.update(value=said, visible=stop is not None), drawn(chart)
+
     view.keep_current(tab, show, [measure, view.dark], [lead, rates, forest, hint])
+    view.keep_current(tab, show_rule, [view.dark], [rule, rounds])
 
 
 def _level(row: Row) -> Row:

@@ -1,0 +1,68 @@
+"""`ethogram plan`."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated
+
+from typer import Argument, Option
+
+from console.cli.options import AsJson, ModelsFile
+
+
+def plan(
+    study: Annotated[str, Argument(metavar="STUDY", help="A study file, or a ready one's name.")],
+    pilot: Annotated[
+        str | None, Option(metavar="RUN", help="A small run, for the variances and the pace.")
+    ] = None,
+    effect: Annotated[
+        float | None,
+        Option(help="The difference to detect: 0.1 is ten points. With none, find the smallest."),
+    ] = None,
+    power: Annotated[float, Option(help="The chance of detecting it.")] = 0.8,
+    measure: Annotated[str | None, Option(metavar="NAME", help="By default the first.")] = None,
+    factor: Annotated[str | None, Option(metavar="NAME", help="By default the first.")] = None,
+    level: Annotated[
+        str | None, Option(metavar="NAME", help="By default the first after the baseline.")
+    ] = None,
+    baseline: Annotated[float | None, Option(help="The rate at the baseline, if known.")] = None,
+    between: Annotated[float | None, Option(help="The variance between items, if known.")] = None,
+    within: Annotated[float | None, Option(help="The variance within items, if known.")] = None,
+    model: Annotated[
+        list[str] | None, Option(metavar="REF", help="Replaces the study's models. Repeatable.")
+    ] = None,
+    models_file: ModelsFile = None,
+    n_runs: Annotated[int | None, Option(min=1, help="Repeats of each cell and item.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the items and repeats that an effect needs, and their time and tokens."""
+    from console.cli.sections import print_sections
+    from experiments.planning.planner import plan_study
+    from experiments.planning.question import Question
+    from experiments.reports import plan_report
+    from experiments.reports.sections import Section
+    from experiments.runs.plan import make_plan
+    from experiments.runs.result import read_run
+    from experiments.runs.run import Run
+    from experiments.studies.loading import load_study
+    from experiments.yamlfile import explaining
+
+    with explaining(lambda _: "--"):
+        asked = Question(
+            measure=measure,
+            factor=factor,
+            level=level,
+            effect=effect,
+            power=power,
+            baseline=baseline,
+            between=between,
+            within=within,
+        )
+    with redirect_stdout(sys.stderr):  # a scenario's own code may print
+        loaded = load_study(study, {"repeats": n_runs})
+        ready = make_plan(loaded, model or (), models_file=models_file)
+        found = plan_study(ready, asked, read_run(Run.find(pilot)) if pilot else None)
+    if as_json:
+        print(found.model_dump_json(indent=2))
+    else:
+        answer = Section(found.study, (plan_report.answer(found),))
+        print_sections([answer, *plan_report.sections(found)])

@@ -1,0 +1,118 @@
+"""Gathers what is known of a measure: from a pilot, from the user, and by assumption."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from experiments.contrasts.layout import Arms, Layout
+from experiments.contrasts.naming import Named
+from experiments.errors import EthogramError, suggest
+from experiments.planning.beliefs import ASSUMED_SHARE, Beliefs, Variance, assumed_between, one
+from experiments.planning.pilot import learn
+from experiments.planning.question import Question
+from experiments.runs.result import Reading
+from experiments.stats.strata import ROUNDING
+from experiments.stats.tally import Tally, rows_of, tally
+
+_MOST_OF_A_RATE = 0.25
+
+
+@dataclass(frozen=True)
+class Evidence:
+    estimated: Beliefs
+    drawn: Beliefs
+    """The same, or from a pilot the draws about them."""
+    source: Literal["pilot", "given", "assumed"]
+    binary: bool
+
+
+def gather(layout: Layout, named: Named, asked: Question, pilot: Reading | None) -> Evidence:
+    binary, paired = layout.measure.binary, layout.arms.paired
+    if pilot:
+        found, arms = _in_pilot(pilot, named, paired)
+        binary, both = found.measure.binary, learn(found, arms)
+    else:
+        between = assumed_between(paired=paired) if binary else Variance(one(0))
+        both = (Beliefs(between, None, notes=_assumptions(asked) if binary else ()),) * 2
+    estimated, drawn = (_as_told(beliefs, asked, binary) for beliefs in both)
+    if not binary:
+        _check_mean(estimated, asked, named, layout, pilot)
+    elif (asked.within or 0) > _MOST_OF_A_RATE or (asked.between or 0) > 4 * _MOST_OF_A_RATE:
+        raise EthogramError("A rate's variance is at most 0.25 within items, and 1 between them.")
+    falls = binary and _falls(estimated, asked.effect)
+    is_given = asked.between is not None or asked.within is not None
+    source: Literal["pilot", "given", "assumed"]
+    source = "pilot" if pilot else "given" if is_given else "assumed"
+    return Evidence(replace(estimated, falls=falls), replace(drawn, falls=falls), source, binary)
+
+
+def _in_pilot(pilot: Reading, named: Named, paired: bool) -> tuple[Tally, Arms]:
+    design, run = pilot.design, f"The pilot {pilot.run.id}"
+    measures = {measure.name: measure for measure in design.measures}
+    if named.measure not in measures:
+        hint = suggest(named.measure, measures)
+        raise EthogramError(f"{run} has no measure '{named.measure}'. {hint}")
+    levels = design.factors.get(named.factor, ())
+    in_order = named.factor in design.uncrossed or levels[:1] == (named.baseline,)
+    if named.level not in levels or not in_order:
+        raise EthogramError(f"{run} does not compare {named}. Pilot this study itself.")
+    found = tally(rows_of(pilot.table, measures[named.measure]), measures[named.measure], design)
+    arms = Arms.of(found, named) if len(found.strata) else None
+    if not arms or not arms.contrast:
+        raise EthogramError(f"{run} has no scored replies that compare {named}.")
+    if arms.paired != paired:
+        raise EthogramError(
+            f"{run} varies '{named.factor}' {'within' if arms.paired else 'between'} items and this"
+            " study does not, so its variances do not carry over."
+        )
+    return found, arms
+
+
+def _as_told(beliefs: Beliefs, asked: Question, binary: bool) -> Beliefs:
+    if asked.baseline is not None and binary:
+        beliefs = replace(beliefs, baseline=one(asked.baseline))
+    if asked.between is not None:
+        within = beliefs.within if beliefs.separated else None
+        beliefs = replace(
+            beliefs, between=Variance(one(asked.between)), within=within, separated=True
+        )
+    if asked.within is not None:
+        beliefs = replace(beliefs, within=Variance(one(asked.within)), separated=True)
+    return beliefs if binary or beliefs.within else replace(beliefs, within=Variance(one(0)))
+
+
+def _assumptions(asked: Question) -> tuple[str, ...]:
+    assumed = ["rates near 50%, where an effect is hardest to see"] * (asked.baseline is None)
+    share = f"{ASSUMED_SHARE:.0%} of the variance lying between items"
+    assumed += [share] * (asked.between is None)
+    return (f"With no pilot, this assumes {', and '.join(assumed)}.",) * bool(assumed)
+
+
+def _check_mean(
+    beliefs: Beliefs, asked: Question, named: Named, layout: Layout, pilot: Reading | None
+) -> None:
+    between, within = beliefs.variances(0.0, paired=layout.arms.paired, sampled=layout.clustered)
+    if not pilot and asked.between is None and (layout.clustered or asked.within is None):
+        raise EthogramError(
+            f"'{named.measure}' is a mean, whose spread cannot be assumed. Run a small pilot and"
+            " name it with --pilot, or give the variances as --between and --within."
+        )
+    if (within + between * (layout.clustered or not beliefs.separated)).max() < ROUNDING**2:
+        raise EthogramError(
+            f"'{named.measure}' shows no spread, and a mean without any has no interval."
+            " Pilot more items or repeats."
+        )
+
+
+def _falls(beliefs: Beliefs, effect: float | None) -> bool:
+    """A positive effect is a rise if there is room for one. With none given, it is towards a half."""
+    if effect is not None and abs(effect) >= 1:
+        raise EthogramError(f"An effect on a rate is under 1, not {effect:g}: 0.1 is ten points.")
+    if beliefs.baseline is None:
+        return (effect or 0) < 0
+    rate = float(beliefs.baseline[0])
+    if effect is None:
+        return rate > 0.5
+    falls = effect < 0 or rate + effect > 1 + ROUNDING
+    if falls and rate - abs(effect) < -ROUNDING:
+        raise EthogramError(f"A rate of {rate:.1%} has no room for an effect of {effect:g}.")
+    return falls

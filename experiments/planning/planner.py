@@ -1,0 +1,173 @@
+"""From a study, a question and perhaps a pilot to a plan. No model is called."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from experiments.contrasts.layout import Layout
+from experiments.contrasts.naming import Named
+from experiments.errors import EthogramError
+from experiments.planning import cost
+from experiments.planning.evidence import Evidence, gather
+from experiments.planning.power import Shape
+from experiments.planning.question import Question
+from experiments.planning.results import Needed, StudyPlan, Variances
+from experiments.planning.sequential import Rule
+from experiments.planning.sizing import Sizing, Varied
+from experiments.runs.plan import Plan
+from experiments.runs.result import Reading
+from experiments.stats.strata import MIN_CLUSTERS
+from experiments.studies.study import Study
+from experiments.yamlfile import explaining
+
+_OTHER_REPEATS = 1, 2, 5, 10, 20
+_ALIKE = 0.2
+"""Where items add less than this share of the variance, repeats do nearly as well."""
+
+
+def plan_study(plan: Plan, asked: Question, pilot: Reading | None = None) -> StudyPlan:
+    study = plan.study
+    if study.kind == "conversation":
+        raise EthogramError("A suite's cases are fixed, so choose its size with --profile instead.")
+    with explaining():
+        is_open = not (asked.measure or asked.factor or asked.level)
+        named = (study.stop if study.stop and is_open else asked).named(study)
+    layout = Layout(study, named)
+    evidence = gather(layout, named, asked, pilot)
+    shape = Shape.of(layout, binary=evidence.binary)
+    sizing = Sizing(
+        shape,
+        evidence.drawn,
+        _rule(study, named),
+        asked.power,
+        len(study.items),
+        study.repeats,
+        study.count_trials(study.models),
+        cost.measured(pilot.record, pilot.result) if pilot else cost.rehearsed(plan),
+        uncertain=pilot is not None,
+    )
+    largest = _largest_effect(layout, evidence)
+    if abs(asked.effect or 0) > largest and layout.measure.bounds:
+        raise EthogramError(f"No effect on '{named.measure}' can be over {largest:g}.")
+    detectable = sizing.detectable(largest)
+    effect = abs(asked.effect) if asked.effect else detectable.value
+    ways = list(_ways(sizing, effect)) if asked.effect and effect else []
+    varied: Varied = "items" if shape.clustered else "repeats"
+    if asked.effect and effect:
+        curve = sizing.by_count(ways[0].varied if ways else varied, effect, next(iter(ways), None))
+    else:
+        curve = sizing.by_effect(min(2 * (effect or largest), largest))
+    helps, advice = _advice(replace(sizing, beliefs=evidence.estimated), effect or largest / 2)
+    return StudyPlan(
+        study=study.name,
+        pilot=pilot.run.id if pilot else None,
+        contrast=named,
+        rate=evidence.binary,
+        effect=effect
+        and effect * (-1 if evidence.estimated.falls or (asked.effect or 0) < 0 else 1),
+        target_power=asked.power,
+        sequential=sizing.rule is not None,
+        variances=_variances(evidence, shape, effect or 0.0),
+        current=sizing.size(shape.units, study.repeats, effect),
+        detectable=detectable,
+        needed=next(iter(ways), None),
+        alternatives=tuple(ways),
+        helps=helps,
+        advice=advice,
+        curve=curve,
+        paced_by=sizing.cost.run_id,
+        notes=(*evidence.estimated.notes, *_notes(study, sizing, pilot)),
+    )
+
+
+def _rule(study: Study, named: Named) -> Rule | None:
+    if not study.stop or study.stop.named(study) != named:
+        return None
+    low, high = study.stop.scale_in(study, named)
+    return Rule(high - low, study.stop.width)
+
+
+def _largest_effect(layout: Layout, evidence: Evidence) -> float:
+    beliefs = evidence.estimated
+    if evidence.binary:
+        rate = 0.0 if beliefs.baseline is None else float(beliefs.baseline[0])
+        return min(max(rate, 1 - rate), 0.999)
+    if bounds := layout.measure.bounds:
+        return bounds[1] - bounds[0]
+    return 100 * float(np.sqrt(sum(beliefs.variances(0.0, paired=True, sampled=True))).max())
+
+
+def _ways(sizing: Sizing, effect: float) -> Iterator[Needed]:
+    """The first keeps the study's scope: more items if it has enough, and else more repeats."""
+    shape, estimable = sizing.shape, sizing.beliefs.separated
+    by_repeats = sizing.needed("repeats", effect)
+    counts = dict.fromkeys([sizing.repeats, *(_OTHER_REPEATS if estimable else (1,))])
+    by_items = [sizing.needed("items", effect, count) for count in counts if sizing.items > 1]
+    ways = [*by_items[:1], by_repeats] if shape.clustered else [by_repeats, *by_items[:1]]
+    kept: list[Needed] = []
+    for way in filter(None, [*ways, *by_items[1:]]):
+        if not any(
+            k.items <= way.items and k.repeats <= way.repeats and k.scope == way.scope for k in kept
+        ):
+            kept.append(way)
+            yield way
+
+
+def _variances(evidence: Evidence, shape: Shape, effect: float) -> Variances:
+    beliefs = evidence.estimated
+    between, within = beliefs.variances(effect, paired=shape.paired, sampled=shape.clustered)
+    level, baseline = (np.ravel(r)[0] if evidence.binary else None for r in beliefs.rates(effect))
+    return Variances(
+        source=evidence.source,
+        baseline=baseline,
+        level=level,
+        between=np.ravel(between)[0],
+        within=np.ravel(within)[0] if beliefs.separated else None,
+        paired=shape.paired,
+        separated=beliefs.separated,
+        scored=sum(beliefs.scored) / 2,
+    )
+
+
+def _advice(sizing: Sizing, effect: float) -> tuple[Literal["items", "repeats", "either"], str]:
+    if not sizing.shape.clustered:
+        return "repeats", (
+            "More repeats help, but only for a claim about these items. A claim about items in"
+            f" general takes {MIN_CLUSTERS} or more (or that many clusters) in each arm."
+        )
+    if not sizing.beliefs.separated:
+        return "items", "More items help. Whether more repeats would is not known."
+    parts = sizing.prospect(sizing.shape.units, sizing.repeats, effect).parts
+    of_items, of_repeats = (float(np.ravel(part)[0]) for part in parts)
+    share = of_items / (of_items + of_repeats) if of_items else 0.0
+    cuts = (
+        f" Differences between items make {share:.0%} of the effect's variance, so twice the items"
+        f" would cut its standard error by 29%, and twice the repeats by"
+        f" {1 - np.sqrt((1 + share) / 2):.0%}."
+    )
+    if share < _ALIKE:
+        return "either", "More repeats help nearly as much as more items." + cuts
+    return "items", "More items help more than more repeats." + cuts
+
+
+def _notes(study: Study, sizing: Sizing, pilot: Reading | None) -> Iterator[str]:
+    if sizing.rule:
+        yield (
+            "The stop rule watches this contrast, so this is the power of its confidence sequence,"
+            " and each size is a maximum. A run that stops early costs less."
+        )
+    elif sum(len(levels) - 1 for levels in study.design(study.models).factors.values()) > 1:
+        yield "Power is for this effect's own interval, before Holm's adjustment for the others."
+    if study.cluster:
+        yield "More items means more clusters, of the sizes that the study has now."
+    if pilot is None:
+        return
+    if pilot.record.study.models != study.models:
+        models = ", ".join(pilot.record.study.models)
+        yield f"The pilot ran on {models}. Other models have other rates, variances and speeds."
+    if pilot.record.study.sampling != study.sampling:
+        yield "The pilot was sampled differently, which changes the variance within items."
+    if pilot.result.status != "complete":
+        yield "The pilot is unfinished."

@@ -1,0 +1,100 @@
+"""What a plan says. `ethogram plan --json` prints it; what is unknown or out of reach is None."""
+
+from typing import Literal
+
+from experiments.contrasts.naming import Named
+from experiments.stats.results import Number, Scope, Value
+
+
+class Size(Value):
+    """One way to run the study."""
+
+    items: int
+    repeats: int
+    trials: int
+    scope: Scope
+    power: Number
+    """For the plan's effect. From a pilot, the mean over what the pilot leaves possible."""
+    seconds: Number
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    """Unless the pace was measured, the most that the replies may take."""
+
+
+class Range(Value):
+    """The middle 90% of what a pilot leaves possible."""
+
+    low: int | float | None
+    high: int | float | None
+
+
+class Needed(Size):
+    """The least of one count that gives the power, with the other held."""
+
+    varied: Literal["items", "repeats"]
+    range: Range | None
+    """Of the count that is varied."""
+
+
+class Detectable(Value):
+    """The smallest effect for which the study as written has the power."""
+
+    value: Number
+    range: Range | None
+
+
+class Variances(Value):
+    """At the plan's effect."""
+
+    source: Literal["pilot", "given", "assumed"]
+    baseline: Number
+    level: Number
+    """The rate that the effect leads to."""
+    between: Number
+    """Of an item's true effect or, if not `paired`, of its true mean."""
+    within: Number
+    """Of one trial about its item's true mean."""
+    paired: bool
+    separated: bool
+    """If not, `between` holds both."""
+    scored: float
+    """The share of trials that get a score."""
+
+
+class Point(Value):
+    x: float
+    trials: int
+    power: Number
+    low: Number
+    high: Number
+
+
+class Curve(Value):
+    over: Literal["items", "repeats", "effect"]
+    points: tuple[Point, ...]
+
+
+class StudyPlan(Value):
+    study: str
+    pilot: str | None
+    contrast: Named
+    rate: bool
+    effect: Number
+    """As asked for, or else the smallest detectable."""
+    target_power: float
+    sequential: bool
+    """Whether a stop rule watches this contrast. Sizes are then maxima."""
+    variances: Variances
+    current: Size
+    detectable: Detectable
+    needed: Needed | None
+    """None if no effect was given, or no size within the limits will do."""
+    alternatives: tuple[Needed, ...]
+    """Every way that was found, `needed` among them."""
+    helps: Literal["items", "repeats", "either"]
+    """Which of the two is better doubled, in the study as written."""
+    advice: str
+    curve: Curve
+    paced_by: str | None
+    """The run from which time and tokens were taken."""
+    notes: tuple[str, ...]

@@ -1,0 +1,118 @@
+"""A plan as sections."""
+
+from experiments.planning.results import Needed, Range, Size, StudyPlan
+from experiments.reports import figures
+from experiments.reports.sections import Row, Section, tables
+
+_BAR = 20
+_SCOPES = {"these_items": "these items", "population": "items in general"}
+_SOURCES = {"pilot": "from the pilot", "given": "as given", "assumed": "as assumed"}
+
+
+def answer(plan: StudyPlan) -> str:
+    """The plan in one sentence."""
+    power, found = f"{plan.target_power * 100:g}% power", plan.detectable
+    if plan.curve.over == "effect":
+        if found.value is None:
+            return f"As written, the study has {power} for no effect that is possible."
+        span = _range(found.range, lambda x: amount(plan, x))
+        return (
+            f"As written, the study has {power} for an effect of {amount(plan, found.value)}{span}."
+        )
+    effect = f"an effect of {amount(plan, abs(plan.effect or 0))}"
+    if not (needed := plan.needed):
+        return f"No study within the limit on trials has {power} for {effect}."
+    items, repeats = (
+        f"{count:,} {noun}{'s' * (count != 1)}"
+        + _range(needed.range if needed.varied == f"{noun}s" else None, "{:,}".format)
+        for count, noun in ((needed.items, "item"), (needed.repeats, "repeat"))
+    )
+    most = "up to " * plan.sequential
+    return f"For {power} at {effect}, run {most}{items} × {repeats}: {needed.trials:,} trials."
+
+
+def amount(plan: StudyPlan, effect: float) -> str:
+    return f"{100 * effect:.3g} points" if plan.rate else f"{effect:.3g}"
+
+
+def sections(plan: StudyPlan, *, curve: bool = True) -> list[Section]:
+    """Without `curve` where a chart shows it."""
+    found = [_sizes(plan), _variances(plan), *[_curve(plan)] * curve]
+    return found + [Section("Notes", plan.notes, warning=True)] * bool(plan.notes)
+
+
+def _sizes(plan: StudyPlan) -> Section:
+    sentences = [f"The effect is that of {plan.contrast}."]
+    if plan.curve.over != "effect" and plan.detectable.value is not None:
+        smallest = amount(plan, plan.detectable.value)
+        sentences.append(f"The smallest that the study as written can detect is {smallest}.")
+    if plan.pilot:
+        sentences.append(
+            "Power is the mean over what the pilot leaves possible, and a range holds 90% of that."
+            " Time and tokens are at the pilot's pace, without loading the models."
+        )
+    else:
+        sentences.append(
+            "Prompt tokens go by the prompts' length, reply tokens are the most allowed, and judges"
+            " are left out. Time takes a pilot to tell."
+        )
+    ways = [("planned" if way == plan.needed else "or", way) for way in plan.alternatives]
+    rows = (_size(name, size) for name, size in [("as written", plan.current), *ways])
+    return Section("Sizes", tuple(sentences), tables(rows))
+
+
+def _size(name: str, size: Size) -> Row:
+    span = _span(size.range, "{:,}".format) if isinstance(size, Needed) and size.range else ""
+    return {"size": name, "about": _SCOPES[size.scope]}, {
+        "items": f"{size.items:,}",
+        "repeats": f"{size.repeats:,}",
+        "range": (span and isinstance(size, Needed) and f"{span} {size.varied}") or "",
+        "trials": f"{size.trials:,}",
+        "power": figures.figure(size.power, "{:.0%}".format),
+        "time": figures.duration(size.seconds) if size.seconds else "",
+        "prompt tokens": "" if size.prompt_tokens is None else f"{size.prompt_tokens:,}",
+        "reply tokens": "" if size.completion_tokens is None else f"{size.completion_tokens:,}",
+    }
+
+
+def _variances(plan: StudyPlan) -> Section:
+    found, sentences = plan.variances, [plan.advice]
+    if found.baseline is not None and found.level is not None:
+        rates = f"{figures.percent(found.baseline)} to {figures.percent(found.level)}"
+        sentences.append(f"The rate is taken to go from {rates}.")
+    if found.scored < 1:
+        sentences.append(f"The plan allows for only {found.scored:.0%} of trials being scored.")
+    of = "an item's true effect" if found.paired else "an item's true mean"
+    parts = [("between items", of, found.between)]
+    parts += [("within items", "one trial, about its item's mean", found.within)]
+    if not found.separated:
+        parts = [("between and within", of.replace("true ", ""), found.between)]
+    rows: list[Row] = [
+        ({"variance": name, "of": what}, {"value": figures.figure(value, "{:.3g}".format)})
+        for name, what, value in parts
+    ]
+    return Section(f"Variance, {_SOURCES[found.source]}", tuple(sentences), tables(rows))
+
+
+def _curve(plan: StudyPlan) -> Section:
+    over, rows = plan.curve.over, list[Row]()
+    for point in plan.curve.points[:: 2 if len(plan.curve.points) > 14 else 1]:
+        power = point.power or 0
+        words = {
+            over: amount(plan, point.x) if over == "effect" else f"{point.x:,.0f}",
+            "curve": "█" * round(_BAR * power) + "·" * (_BAR - round(_BAR * power)),
+        }
+        span = "" if point.low is None else f"{point.low:.0%} to {point.high:.0%}"
+        trials = "" if over == "effect" else f"{point.trials:,}"
+        rows.append((words, {"power": f"{power:.0%}", "range": span, "trials": trials}))
+    return Section("Power curve", tables=tables(rows))
+
+
+def _span(span: Range, style: figures.Style) -> str:
+    if span.low is None:
+        return "out of reach"
+    return f"{style(span.low)} " + ("or more" if span.high is None else f"to {style(span.high)}")
+
+
+def _range(span: Range | None, style: figures.Style) -> str:
+    return f" (90% range {_span(span, style)})" if span else ""
