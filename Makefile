@@ -47,6 +47,7 @@ test: test-tools ## Run the tests
 
 calibration: install ## Check the coverage of the intervals in simulation
 	$(BIN)/python -m tests.calibration
+	$(BIN)/python -m tests.calibration.labels
 
 lint: install ## Check style, types and the arrows between packages
 	$(BIN)/ruff check .

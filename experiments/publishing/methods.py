@@ -9,6 +9,7 @@ from experiments.control.steering import SteeringControl
 from experiments.conversation.study import ConversationStudy
 from experiments.judges.judge import Judge
 from experiments.reports import figures
+from experiments.reports.label_wording import label_methods
 from experiments.runs.record import ModelRecord, RunRecord
 from experiments.runs.result import Result
 from experiments.stopping.wording import method_sentences
@@ -29,6 +30,7 @@ def methods(record: RunRecord, result: Result) -> str:
         *_sampling(record),
         *_judges(study),
         *_analysis(study, result),
+        *label_methods(result),
         *method_sentences(record),
     ]
     return " ".join(sentences)

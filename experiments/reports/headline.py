@@ -9,6 +9,7 @@ from experiments.control.results import Quality
 from experiments.conversation.results import SuiteResult
 from experiments.reports import figures
 from experiments.reports.dosing import metric
+from experiments.reports.label_wording import corrected_claim
 from experiments.runs.result import Result
 from experiments.stats.results import Effect, Estimate
 from experiments.stopping.wording import ending
@@ -31,10 +32,10 @@ def headline(result: Result) -> str:
     rate = measure in result.rates
     first = [e for e in effects if (e.factor, e.by) == (effects[0].factor, effects[0].by)]
     if any(effect.value is not None for effect in first):
-        return _effects(first, rate)
+        return _effects(first, rate) + corrected_claim(result, first[:_MOST_LEVELS])
     overall = next((e for e in result.estimates if e.measure == measure and not e.by), None)
     if overall and overall.value is not None:
-        return _level(overall, rate)
+        return _level(overall, rate) + corrected_claim(result, [overall])
     return "No reply has been scored" + (" yet." if result.status == "running" else ".")
 
 
