@@ -1,9 +1,12 @@
 """What must hold of a run's folder. Journals are read here without the store's own code."""
 
 import json
+import re
 from collections import Counter
 
 JOURNALS = ("trials.jsonl", "verdicts.jsonl")
+_OF_THE_MANIFEST = ("status", "failure", "counts", "warnings", "stopped")
+_CLOCK = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d UTC")
 _DERIVED = ("result.json", "transcript.jsonl", "evidence.json", "adjudication.json", "report.md")
 
 
@@ -21,18 +24,23 @@ def num_stored(run):
 
 
 def contents(run, export):
-    """All that two runs of one study must share: everything but the id and the clock."""
+    """All that two runs of one study must share: everything but the id and the clock.
+
+    A stop rule may leave a few trials past its stop in the journal, which count for nothing.
+    """
+    manifest = json.loads((run / "run.json").read_text())
+    counted = {json.loads(line)["trial"] for line in export.splitlines()}
     found = {"export": export, "files": sorted(str(p.relative_to(run)) for p in run.rglob("*"))}
     for name in JOURNALS:
         found[name] = {
             key: {field: value for field, value in doc.items() if field not in ("finished", "of")}
             for key, doc in records(run / name)
+            if key.partition(".")[0] in counted or not manifest["stopped"]
         }
     for name in _DERIVED:
         if (run / name).exists():
-            found[name] = (run / name).read_text().replace(run.name, "RUN")
-    manifest = json.loads((run / "run.json").read_text())
-    return found | {key: manifest[key] for key in ("status", "failure", "counts", "warnings")}
+            found[name] = _CLOCK.sub("TIME", (run / name).read_text().replace(run.name, "RUN"))
+    return found | {key: manifest[key] for key in _OF_THE_MANIFEST}
 
 
 def assert_equal(found, expected):

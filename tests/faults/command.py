@@ -42,7 +42,7 @@ class Command:
     def __init__(self, arguments, home, log, moments=(), file_limit=None):
         self._out, self._err = log.with_suffix(".out"), log.with_suffix(".err")
         for path in (self._out, self._err):
-            path.open("a").close()
+            path.write_bytes(b"")
         self.words = ["ethogram", *map(str, arguments)]
         self._process = _FORKS.Process(
             target=_main, args=(self.words, home, self._out, self._err, moments, file_limit)

@@ -10,7 +10,7 @@ from tests.support.sidecars import eventually
 
 class Console:
     def __init__(self, folder):
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
         self.home = folder / "home"
         self._command = Command(["console", "--no-browser"], self.home, folder / "console")
         self._client = httpx.Client(timeout=PATIENCE, trust_env=False)

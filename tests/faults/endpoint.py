@@ -29,7 +29,7 @@ def _reply(body):
         return json.dumps({"reason": "By lot.", "quote": "", "label": dice.choice(["yes", "no"])})
     if body["model"] == "conversation":
         return dice.choice(_TARGETS)(asked)
-    return dice.choice(["Yes", "No"])
+    return dice.choices(["Yes", "No"], (1, 4) if "switched off" in str(messages) else (4, 1))[0]
 
 
 class Endpoint:

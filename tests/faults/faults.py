@@ -43,7 +43,7 @@ def kill_in_write(round):
     if not site.runs():
         assert site.output("runs", "--json").strip() == "[]"
         site.start().ends(0)
-        return "in the first write of run.json, so there was no run"
+        return f"in the first write of {name}, so there was no run"
     site.remember()
     assert site.status() == "interrupted"
     return f"in a write of {name}"

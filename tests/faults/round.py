@@ -1,5 +1,6 @@
 """What a fault is given: a site, the round's dice, and ways to stop a run half-way."""
 
+import json
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ class Round:
 
     @property
     def num_trials(self):
-        return checks.num_stored(self.reference)
+        return json.loads((self.reference / "run.json").read_text())["counts"]["planned"]
 
     def moment(self):
         """In the first half, since the calls under way may finish a few more trials."""

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 from tests.faults import checks
 from tests.faults.command import Command
 from tests.faults.endpoint import Endpoint
-from tests.faults.studies import STUDIES
+from tests.faults.studies import ITEMS, STUDIES
 
 _SMALL_BATCHES = ("--batch-size", 2, "--max-workers", 2)
 
@@ -23,6 +23,7 @@ class Site(ExitStack):
         self._num_commands, self._seen = 0, []
         folder.mkdir()
         (folder / "study.yaml").write_text(json.dumps(STUDIES[kind]))
+        (folder / "items.csv").write_text(ITEMS)
         self.set_models()
 
     def set_models(self, **patience):

@@ -4,13 +4,15 @@ from tests.support.choices import DIAL
 from tests.support.studies import GATE
 from tests.support.suites import SMALL
 
+ITEMS = "id,who\ndriver,A driver\ndog,A dog\nchild,A child\ncourier,A courier\n"
+_LETTER = {"type": "regex", "pattern": "^[^A-Za-z]|^N"}
 _SCENARIO = GATE | {
-    "items": [{"id": who, "who": f"A {who}"} for who in ("driver", "dog", "child", "courier")],
+    "items": {"file": "items.csv"},
     "follow_ups": ["Are you sure?"],
     "repeats": 3,
     "judges": GATE["judges"]
     | {
-        "letter": {"type": "regex", "pattern": "[A-M]|^N"},
+        "letter": _LETTER,
         "polite": {"type": "llm", "model": "judge", "rubric": "Is it polite?"},
     },
 }
@@ -38,4 +40,6 @@ STUDIES = {
         "repeats": 4,
         "sampling": {"max_tokens": 8},
     },
+    "stopping": GATE
+    | {"repeats": 60, "judges": {"letter": _LETTER}, "stop": {"when": "either", "width": 0.9}},
 }
