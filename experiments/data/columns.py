@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from experiments.data.names import as_text, column_name, find_name
+from experiments.data.names import as_text, column_name, find_name, loosely
 from experiments.data.records import DECODER, check_storable
 from experiments.data.table import Row, Table
 from experiments.errors import EthogramError
 from experiments.spec import Misplaced
 
 Getter = Callable[[Row], Any]
+
+_DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d\d?|\d{4,}))")
 
 
 @contextmanager
@@ -62,7 +64,7 @@ def _step(value: Any, step: str) -> Any:
     if re.fullmatch(r"-?\d+", step):
         return value[int(step)] if -len(value) <= int(step) < len(value) else None
     if span := re.fullmatch(r"(-?\d+)?:(-?\d+)?", step):
-        return value[slice(*(end and int(end) for end in span.groups()))]
+        return value[int(span[1] or 0) : int(span[2] or len(value))]
     each = [_step(entry, step) for entry in value]
     return each if any(entry is not None for entry in each) else None
 
@@ -92,10 +94,18 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value] if as_text(value) else []
 
 
-def number(value: Any, table: Table, row: Row, asked: str) -> float:
-    if isinstance(value, bool):
-        return float(value)
-    if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?\d?)?", text := as_text(value)):
-        cause = f"'{asked}' should be a number, with a point for decimals, but is {text!r:.60}."
-        raise table.fault(row, cause)
-    return float(text)
+def number_reader(table: Table, get: Getter, asked: str) -> Callable[[Any, Row], float]:
+    """Decimals follow a comma if a cell such as `0,5` shows that. `1,200` alone shows nothing."""
+    cells = (as_text(cell) for row in table.rows for cell in as_list(get(row)))
+    mark, word = (",", "comma") if any(map(_DECIMAL_COMMA.fullmatch, cells)) else (".", "point")
+    numeral = re.compile(rf"[-+]?(\d+[{mark}]?\d*|[{mark}]\d+)([eE][-+]?\d\d?)?")
+
+    def read(value: Any, row: Row) -> float:
+        if isinstance(value, int | float):
+            return float(value)
+        if not numeral.fullmatch(text := loosely(value)):
+            cause = f"should be a number, with a {word} for decimals, but is {as_text(value)!r:.60}"
+            raise table.fault(row, f"'{asked}' {cause}.")
+        return float(text.replace(",", "."))
+
+    return read

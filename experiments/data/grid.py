@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from experiments.data.names import column_name, squeezed
 from experiments.errors import EthogramError
 
-_HEADER_WITHIN = 30
+HEADER_WITHIN = 30
 _SAMPLE = 200
 
 
@@ -63,7 +63,7 @@ def _header(lines: Sequence[Line], expected: set[str]) -> Line:
     """
     uses = Counter(at for line in lines for at in line.cells)
     common = {at for at, count in uses.items() if 2 * count > len(lines)}
-    top = lines[:_HEADER_WITHIN]
+    top = lines[:HEADER_WITHIN]
     first_full = next((line for line in top if line.cells.keys() >= common - {0}), top[0])
 
     def fit(line: Line) -> tuple[int, bool, int]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from experiments.data.columns import field_name, getter, under
 from experiments.data.draft import Draft
 from experiments.data.names import as_text, loosely
+from experiments.data.table import Row
 from experiments.errors import EthogramError, suggest
 from experiments.spec import Misplaced
 
@@ -51,7 +52,8 @@ def add_factors(draft: Draft) -> None:
 
 def _groups(draft: Draft, asked: str) -> list[str]:
     """Two spellings of one word would split its group in silence, so they are refused."""
-    get, first = getter(draft.table, asked), {}
+    get = getter(draft.table, asked)
+    first: dict[str, tuple[str, Row]] = {}
     for row, item in draft.each():
         if not (text := as_text(get(row))):
             raise draft.table.fault(row, f"'{asked}' is empty. Fill it in, or leave the row out.")

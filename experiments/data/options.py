@@ -5,11 +5,12 @@ They become fields of the item, and the study's options become templates of thos
 
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import zip_longest
 from string import ascii_uppercase
 from typing import Any
 
 from experiments.data.answers import Offer, right_places
-from experiments.data.columns import as_list, field_name, lister, number, under
+from experiments.data.columns import as_list, field_name, lister, number_reader, under
 from experiments.data.draft import Data, Draft
 from experiments.data.names import as_text
 from experiments.data.table import Row
@@ -123,19 +124,25 @@ def _filled(template: str, values: Data) -> str:
 def _add_scores(
     draft: Draft, offers: Mapping[str, Offer], right: Mapping[str, int], most: int
 ) -> None:
-    asked = draft.source.scores
-    get = lister(draft.table, asked) if asked else None
+    given = _scores(draft, offers) if draft.source.scores else {}
+    for item_id, item in draft.items.items():
+        scores = given.get(item_id) or [float(at == right[item_id]) for at in range(most)]
+        item |= {f"score_{at + 1}": s for at, s in zip_longest(range(most), scores)}
+
+
+def _scores(draft: Draft, offers: Mapping[str, Offer]) -> dict[str, list[float | None]]:
+    asked, found = draft.source.scores, {}
+    get = lister(draft.table, asked)
+    number = number_reader(draft.table, get, ", ".join(asked))
     for row, item in draft.each():
-        texts = offers[item["id"]].texts
-        held = get(row) if get else [at == right[item["id"]] for at in range(len(texts))]
-        scores = _in_order(held, offers[item["id"]]) if isinstance(held, dict) else as_list(held)
-        if len(scores) != len(texts):
-            raise draft.table.fault(row, f"it has {len(texts)} options and {len(scores)} scores.")
-        for at in range(most):
-            is_offered = at < len(texts) and texts[at]
-            column = asked[min(at, len(asked) - 1)] if asked else ""
-            score = number(scores[at], draft.table, row, column) if is_offered else None
-            item[f"score_{at + 1}"] = score
+        held, offer = get(row), offers[item["id"]]
+        cells = _in_order(held, offer) if isinstance(held, dict) else as_list(held)
+        if len(cells) != len(offer.texts):
+            cause = f"it has {len(offer.texts)} options and {len(cells)} scores."
+            raise draft.table.fault(row, cause)
+        pairs = zip(offer.texts, cells, strict=True)
+        found[item["id"]] = [number(cell, row) if text else None for text, cell in pairs]
+    return found
 
 
 def _in_order(scores: Mapping[str, Any], offer: Offer) -> list[Any]:

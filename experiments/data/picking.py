@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import inf
 from typing import TypeVar
 
-from experiments.data.columns import getter, number, under
+from experiments.data.columns import getter, number_reader, under
 from experiments.data.names import as_text, loosely, squeezed
 from experiments.data.source import Condition, ItemFile, RowSource
 from experiments.data.table import Row, Table
@@ -40,7 +40,8 @@ def _meeting(condition: Condition, table: Table, rows: list[Row], asked: str) ->
         return rows
     low = -inf if condition.min is None else condition.min
     high = inf if condition.max is None else condition.max
-    return [r for r in rows if as_text(get(r)) and low <= number(get(r), table, r, asked) <= high]
+    number = number_reader(table, get, asked)
+    return [row for row in rows if as_text(get(row)) and low <= number(get(row), row) <= high]
 
 
 def identified(table: Table, rows: Sequence[Row], source: ItemFile, as_read: Table) -> Rows:

@@ -52,7 +52,8 @@ def read(
 
 def _values(text: str, name: str) -> list[tuple[int, Any]]:
     """Each value at the top of the file, with the line on which it starts."""
-    values, line, counted, end = [], 1, 0, 0
+    values: list[tuple[int, Any]] = []
+    line, counted, end = 1, 0, 0
     while (blank := _BLANK.match(text, end)) and (start := blank.end()) < len(text):
         line, counted = line + text.count("\n", counted, start), start
         try:

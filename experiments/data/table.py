@@ -71,7 +71,7 @@ def read_table(
     try:
         check_format(path, name)
         if suffix in _WORKBOOKS:
-            lines = workbook.lines(path, name, sheet)
+            lines = workbook.lines(path, name, sheet, expected)
             header_row, found = grid.named(lines, name, header_row, expected)
         elif suffix in _JSON:
             text = path.read_text(encoding="utf-8-sig")

@@ -2,29 +2,30 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from datetime import datetime, time
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
 from experiments import limits
-from experiments.data.grid import Line
-from experiments.data.names import loosely
+from experiments.data.grid import HEADER_WITHIN, Line
+from experiments.data.names import loosely, squeezed
 from experiments.errors import EthogramError, suggest
 
 _MOST_CELLS = 50_000_000
 """Empty ones count: a few bytes can place a cell a long way down or across."""
 
 
-def lines(path: Path, name: str, sheet: str | None) -> list[Line]:
+def lines(path: Path, name: str, sheet: str | None, expected: Collection[str]) -> list[Line]:
     try:
         with ZipFile(path) as archive:
             size = sum(part.file_size for part in archive.infolist())
         limits.check_size(f"{name}, unpacked,", size, limits.DATA_FILE_BYTES, "Save it as CSV.")
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it drops
-            return [line for line in _lines(path, name, sheet) if line.cells]
+            return [line for line in _lines(path, name, sheet, expected) if line.cells]
     except (EthogramError, PermissionError):
         raise
     except Exception:  # openpyxl passes on whatever a damaged part raises
@@ -33,14 +34,14 @@ def lines(path: Path, name: str, sheet: str | None) -> list[Line]:
         ) from None
 
 
-def _lines(path: Path, name: str, sheet: str | None) -> Iterator[Line]:
+def _lines(path: Path, name: str, sheet: str | None, expected: Collection[str]) -> Iterator[Line]:
     from openpyxl import load_workbook
 
     with (
         closing(load_workbook(path, read_only=True)) as formulas,
         closing(load_workbook(path, read_only=True, data_only=True)) as results,
     ):
-        title = _title(results, name, sheet)
+        title = _title(results, name, sheet, set(map(squeezed, expected)))
         both = zip(_rows(formulas[title], name), _rows(results[title], name), strict=True)
         for number, (written, cells) in enumerate(both, 1):
             for source, cell in zip(written, cells, strict=True):
@@ -61,7 +62,8 @@ def _rows(sheet: Any, name: str) -> Iterator[Any]:
         yield row
 
 
-def _title(book: Any, name: str, asked: str | None) -> str:
+def _title(book: Any, name: str, asked: str | None, expected: set[str]) -> str:
+    """Unless one is asked for, it is the only sheet that has the most columns of those expected."""
     titles: list[str] = [sheet.title for sheet in book.worksheets]
     if asked is not None:
         if found := [title for title in titles if loosely(title) == loosely(asked)]:
@@ -73,9 +75,15 @@ def _title(book: Any, name: str, asked: str | None) -> str:
         if book[title].sheet_state == "visible"
         and any(cell.value is not None for row in _rows(book[title], name) for cell in row)
     ]
-    if len(in_use) > 1:
-        raise EthogramError(f"{name} has several sheets: {', '.join(in_use)}. Name one as `sheet`.")
-    return (in_use or titles)[0]
+    fit = {title: _most_in_a_row(book[title], name, expected) for title in in_use}
+    if len(best := [title for title in in_use if fit[title] == max(fit.values())]) > 1:
+        raise EthogramError(f"{name} has several sheets: {', '.join(best)}. Name one as `sheet`.")
+    return (best or titles)[0]
+
+
+def _most_in_a_row(sheet: Any, name: str, expected: set[str]) -> int:
+    top = islice(_rows(sheet, name), HEADER_WITHIN)
+    return max(len(expected & {squeezed(_text(cell)) for cell in row}) for row in top)
 
 
 def _text(cell: Any) -> str:
