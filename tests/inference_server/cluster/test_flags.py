@@ -1,0 +1,28 @@
+"""What `ethogram serve` refuses before it contacts a cluster."""
+
+import pytest
+
+from console.cli import serve
+from experiments.errors import EthogramError
+
+
+def test_without_the_extra_there_is_one_message(monkeypatch):
+    monkeypatch.setattr(serve, "find_spec", lambda name: None)
+    with pytest.raises(EthogramError, match=r"ethogram\[ray\]"):
+        serve.serve(ray="auto", model=["smollm2-135m"])
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        ({"replicas": 2}, "--replicas needs a cluster"),
+        ({"ray": "auto"}, "Name one with --model"),
+        ({"ray": "auto", "host": "0.0.0.0"}, "needs a token"),
+        *(({"ray": each}, "HOST:PORT") for each in ("", "local", "ray://127.0.0.1:10001")),
+    ],
+)
+def test_flags_that_cannot_work_are_refused(monkeypatch, flags, said):
+    monkeypatch.delenv("ETHOGRAM_TOKEN", raising=False)
+    monkeypatch.setattr(serve, "find_spec", lambda name: True)
+    with pytest.raises(EthogramError, match=said):
+        serve.serve(**flags)
