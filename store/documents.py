@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -35,10 +35,10 @@ def replace_file(path: Path, pieces: Iterable[str]) -> None:
         draft.unlink(missing_ok=True)
 
 
-def read_document(path: Path) -> dict[str, Any]:
+def read_document(path: Path, abridge: Callable[[bytes], bytes] = bytes) -> dict[str, Any]:
     """A file that `write_document` wrote, unless it is of a newer format."""
     try:
-        document: dict[str, Any] = json.loads(path.read_bytes())
+        document: dict[str, Any] = json.loads(abridge(path.read_bytes()))
         version = document.pop("format_version")
         newer = version > FORMAT_VERSION
     except (ValueError, KeyError, TypeError, AttributeError):

@@ -1,14 +1,19 @@
 """The workspace's runs at a glance. It reads only manifests, and imports nothing heavy."""
 
+import re
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from experiments import workspace
+from store.documents import read_document
 from store.errors import StoreError
-from store.folder import RunFolder
+from store.folder import MANIFEST, RunFolder
 
 if TYPE_CHECKING:
     from experiments.runs.record import Status
+
+_UP_TO_NAME = re.compile(rb'\n  "study": \{\n(?:    .*\n)*?    "name": ".*"')
+_AFTER_STUDY = b'\n  },\n  "models": {'
 
 
 @dataclass(frozen=True)
@@ -36,9 +41,20 @@ def live_status(folder: RunFolder, stored: "Status") -> "Status":
     return "interrupted" if stored == "running" else stored
 
 
+class _Skimmed(RunFolder):
+    def read_manifest(self) -> dict[str, Any]:
+        return read_document(self.path / MANIFEST, _study_cut_short)
+
+
+def _study_cut_short(manifest: bytes) -> bytes:
+    """A suite takes milliseconds to parse. JSON's strings hold no line break, so indents tell."""
+    name, end = _UP_TO_NAME.search(manifest), manifest.rfind(_AFTER_STUDY)
+    return manifest[: name.end()] + manifest[end:] if name and name.end() < end else manifest
+
+
 def list_runs() -> list[RunSummary]:
     """Newest first. A run that cannot be read is listed as failed, with the cause."""
-    summaries = map(summarise, RunFolder.all_in(workspace.runs()))
+    summaries = map(summarise, _Skimmed.all_in(workspace.runs()))
     return sorted(summaries, key=lambda run: (run.created or "", run.run_id), reverse=True)
 
 
