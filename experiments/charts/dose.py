@@ -155,7 +155,7 @@ def _y(runs: Sequence[Dosed], measures: Sequence[str]) -> alt.Y:
 
 
 def _dots(base: alt.Chart, x: alt.X, y: alt.Y, field: str, kinds: list[str]) -> list[alt.Chart]:
-    shape = alt.Shape(f"{field}:N", title=None, scale=alt.Scale(domain=kinds))
+    shape = alt.Shape(f"{field}:N", title=None, scale=alt.Scale(domain=kinds or [TREATMENT]))
     return [base.mark_point(size=24, opacity=0.45, strokeWidth=1.2).encode(x=x, y=y, shape=shape)]
 
 

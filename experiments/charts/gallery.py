@@ -29,6 +29,8 @@ class Titled:
     model: str | None
     """None for a chart of all the run's models."""
     chart: alt.LayerChart
+    raw: bool = False
+    """Whether it has a mark for each trial."""
 
 
 def charts(readings: Sequence[Reading], *, dark: bool = False) -> list[Titled]:
@@ -51,7 +53,8 @@ def dose_charts(readings: Sequence[Reading], *, dark: bool = False) -> Iterator[
         ]
         for name, measures in _panels(runs):
             for raw, title in ((False, f"{name} by dose"), (True, f"{name} by dose, raw")):
-                yield Titled(title, model, dose_chart(runs, title, measures, raw=raw, dark=dark))
+                chart = dose_chart(runs, title, measures, raw=raw, dark=dark)
+                yield Titled(title, model, chart, raw)
 
 
 def _panels(runs: Sequence[Dosed]) -> Iterator[tuple[str, list[str]]]:

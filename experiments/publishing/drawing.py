@@ -10,6 +10,8 @@ from markupsafe import Markup
 from experiments.charts.gallery import Titled
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
+"""Text is measured in the first, which the renderer has. The next two are as wide."""
 _REFERENCE = re.compile(r"\Aurl\(#")
 
 
@@ -18,7 +20,9 @@ def inline_svg(titled: Titled, prefix: str) -> Markup:
 
     A page has one space of ids, so those of its gradients and clips get the prefix.
     """
-    svg = ElementTree.fromstring(vl_convert.vegalite_to_svg(_legible(titled.chart.to_dict())))
+    spec = _legible(titled.chart.to_dict())
+    spec["config"]["font"] = _FONT
+    svg = ElementTree.fromstring(vl_convert.vegalite_to_svg(spec))
     for element in svg.iter():
         element.tag = element.tag.rpartition("}")[2]
         for name in element.attrib.keys() & {"fill", "stroke", "clip-path"}:

@@ -145,7 +145,7 @@ def _judge(name: str, judge: Judge) -> str:
 def _analysis(study: Study, result: Result) -> Iterator[str]:
     counts = result.counts
     yield (
-        f"{_count(counts.done, 'trial')} finished and {counts.error:,} ended in an error. Errors"
+        f"Of the trials, {counts.done:,} finished and {counts.error:,} ended in an error. Errors"
         " and unscored replies are left out of every estimate, and are never counted as 0."
     )
     findings = (*result.estimates, *result.effects)

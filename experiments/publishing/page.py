@@ -34,9 +34,10 @@ def read(run: Run) -> Reading:
 def render(reading: Reading) -> Iterator[str]:
     record, result = reading.record, reading.result
     overview, *sections = run_report.report(result, record)
+    shown = (titled for titled in charts([reading]) if not titled.raw)
     drawn = [
         (titled, inline_svg(titled, f"figure-{number}"))
-        for number, titled in enumerate(charts([reading]), start=1)
+        for number, titled in enumerate(shown, start=1)
     ]
     return _TEMPLATES.get_template("report.html").generate(
         record=record,

@@ -36,7 +36,7 @@ class Parsed(HTMLParser):
         self.texts.append(data)
 
     def says(self, text):
-        return any(one_line(text) in each for each in self.texts)
+        return one_line(text) in "".join(self.texts)
 
     def values_of(self, *names):
         return [value for name, value in self.attributes if name in names]
@@ -126,7 +126,7 @@ def test_the_methods_name_the_data_file_and_the_stop_rule(scripted):
     digest = hashlib.sha256(Path("who.csv").read_bytes()).hexdigest()
     assert f"the 2 rows of who.csv (SHA-256 {digest[:12]}…)" in paragraph
     assert "400 trials in all. Each trial's seed was derived from the study's seed, 7" in paragraph
-    assert f" {result.counts.done} trials finished" in paragraph
+    assert f"Of the trials, {result.counts.done} finished" in paragraph
     assert "when its sign was known" in paragraph
     assert Parsed(result.run_id).says("Stop rule")
 
