@@ -25,7 +25,12 @@ def _read(opener: re.Match[str], offered: Container[str]) -> Found:
         return ([], 0) if ")" in text else ([cut_off], len(text))
     parts = whole.elts if isinstance(whole, ast.List) else [whole]
     calls = [part for part in parts if isinstance(part, ast.Call)]
-    return (list(map(_attempt, calls)), len(text)) if len(calls) == len(parts) else ([], 0)
+    if len(calls) < len(parts):
+        return [], 0
+    try:
+        return list(map(_attempt, calls)), len(text)
+    except (ValueError, RecursionError):  # Python parses more than it can write back
+        return [Attempt(name, None, text[opener.end() :])], len(text)
 
 
 def _attempt(call: ast.Call) -> Attempt:
@@ -39,7 +44,7 @@ def _attempt(call: ast.Call) -> Attempt:
 def _is_json(node: ast.expr) -> bool:
     try:
         json.dumps(ast.literal_eval(node), allow_nan=False)
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, OverflowError):
         return False
     return True
 
