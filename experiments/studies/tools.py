@@ -64,6 +64,8 @@ class ToolSpec(Spec):
             Draft202012Validator.check_schema(schema)
         except SchemaError as error:
             raise Misplaced(f"not valid JSON Schema: {error.message}.", *error.path) from None
+        except (OverflowError, RecursionError) as error:  # from compiling a pattern
+            raise ValueError(f"not valid JSON Schema: {error}.") from None
         return schema
 
     @model_validator(mode="after")

@@ -28,6 +28,7 @@ LOG_ERROR = 4
 GPU_DEVICE_TYPES = (1, 2)
 CACHE_BYTES_PER_VALUE = 2
 CELL_GRANULE = 256
+SIGNS_OF_DAMAGE = ("gguf_", "failed to read", "string length", "corrupted", "end of file")
 
 _errors: deque[str] = deque(maxlen=16)
 
@@ -117,7 +118,10 @@ class Model:
         _errors.clear()
         handle = llama.llama_model_load_from_file(os.fsencode(path), params)
         if not handle:
-            raise RequestError(f"{path.name} cannot be loaded: {_cause()}")
+            cause = _cause()
+            if any(sign in cause for sign in SIGNS_OF_DAMAGE):
+                cause = f"it is cut off or damaged. Download or copy it again. ({cause})"
+            raise RequestError(f"{path.name} cannot be loaded: {cause}")
         self.handle = handle
         self.architecture = self._metadata("general.architecture") or ""
         self.width: int = llama.llama_model_n_embd(handle)

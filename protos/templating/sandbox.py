@@ -77,7 +77,7 @@ class MeteredSandbox(ImmutableSandboxedEnvironment):
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         if isinstance(left, int) and isinstance(right, int):
             if operator == "**" and abs(left) > 1:
-                _check_digits(right * log10(abs(left)))
+                _check_digits(max(0, min(right, MOST_CHARACTERS)) * log10(abs(left)))
         elif operator == "*":
             times, repeated = (left, right) if isinstance(left, int) else (right, left)
             if isinstance(times, int) and isinstance(repeated, str | bytes | list | tuple):

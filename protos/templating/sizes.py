@@ -1,7 +1,7 @@
 """About how many characters a template's value has, or would have after a call."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterator, Sequence, Sized
 from itertools import chain
 from typing import Any
 
@@ -68,7 +68,7 @@ def _parts(value: Any) -> Iterator[Any]:
         yield (part := waiting.pop())
         if isinstance(part, list | tuple):
             waiting += part
-        elif isinstance(part, Mapping):
+        elif isinstance(part, dict):
             waiting += chain(part.keys(), part.values())
 
 

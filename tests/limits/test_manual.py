@@ -1,0 +1,34 @@
+"""The table in docs/limits.md gives the numbers that the code holds inputs to."""
+
+from experiments import limits
+from experiments.limits import in_units
+from protos import channel
+from protos.templating import sandbox
+from tests.test_docs import ROOT
+
+ROWS = {
+    "A study or any other YAML file": in_units(limits.YAML_BYTES),
+    "Its nesting": f"{limits.YAML_DEPTH} levels",
+    "What its aliases add": f"{limits.ALIAS_CHARACTERS:,} characters",
+    "Cells": f"{limits.CELLS:,}",
+    "Trials": f"{limits.TRIALS:,}",
+    "A template's output": f"{sandbox.MOST_CHARACTERS:,} characters",
+    "All that it makes on the way": f"{sandbox.MOST_IN_ALL:,} characters",
+    "A whole number in it": f"{sandbox.MOST_DIGITS:,} digits",
+    "Its loops and macros": f"{sandbox.MOST_SECONDS:g} s",
+    "Compiling a regular expression": (
+        f"{limits.PATTERN_SECONDS:g} s and {in_units(limits.PATTERN_BYTES)}"
+    ),
+    "Matching it to one reply": f"{limits.PATTERN_SECONDS:g} s",
+    "A file of items or labels": in_units(limits.DATA_FILE_BYTES),
+    "An upload to the console": in_units(limits.UPLOAD_BYTES),
+    "A bundle, unpacked": in_units(limits.BUNDLE_BYTES),
+    "A gRPC request": in_units(channel.MAX_REQUEST_BYTES),
+    "A gRPC response": in_units(channel.MAX_RESPONSE_BYTES),
+}
+
+
+def test_the_table_is_the_codes():
+    lines = (ROOT / "docs/limits.md").read_text().splitlines()
+    cells = [line.split("|")[1:3] for line in lines if line.startswith("| ")][1:]
+    assert {what.strip(): limit.strip() for what, limit in cells} == ROWS

@@ -1,0 +1,57 @@
+"""Runs the command in a process that the system stops past a cap on memory or processor time.
+
+Each is forked from one server that has done the imports, so a case costs only its own work.
+"""
+
+import multiprocessing
+import os
+import resource
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+SECONDS = 15
+MORE_BYTES = 768 << 20
+"""Beyond what the imports take."""
+
+_forks = multiprocessing.get_context("forkserver")
+_forks.set_forkserver_preload(["console.cli", "experiments.api"])
+
+
+def capped(*arguments, status=2):
+    """What the command wrote, once it has ended with this status and no traceback."""
+    with TemporaryDirectory() as scratch:
+        log = Path(scratch, "log")
+        child = _forks.Process(target=_run, args=(arguments, dict(os.environ), Path.cwd(), log))
+        child.start()
+        child.join()
+        said = log.read_text()
+    assert (child.exitcode, "Traceback" in said) == (status, False), said[-2000:]
+    return said
+
+
+def held_to_caps(pid):
+    """From now on. Only Linux can do this."""
+    if sys.platform == "linux":
+        process = psutil.Process(pid)
+        room = process.memory_info().data + MORE_BYTES
+        seconds = int(sum(process.cpu_times()[:2])) + SECONDS
+        for kind, cap in {"CORE": 0, "DATA": room, "CPU": seconds}.items():
+            process.rlimit(getattr(resource, f"RLIMIT_{kind}"), (cap, cap))
+
+
+def _run(arguments, environment, folder, log):
+    from console.cli import main
+
+    os.environ.clear()
+    os.environ.update(environment)
+    os.chdir(folder)
+    with log.open("w") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+    resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
+    held_to_caps(os.getpid())
+    sys.argv = ["ethogram", *map(str, arguments)]
+    main()
