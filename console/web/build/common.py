@@ -9,6 +9,7 @@ from console.web.build.offers import Offers
 from console.web.build.place import ABSENT, Data, Entry, Place
 from console.web.build.widgets import Group, Widget
 from experiments.calls import Operator, Sampling
+from experiments.studies.kinds import KINDS
 
 _KINDS = {
     "scenario": "Scenario: judged replies",
@@ -27,11 +28,12 @@ _SAMPLING = {
 
 def about(study: Place, offers: Offers) -> Group:
     kind = study["kind"]
+    kinds = _KINDS | {name: name for name in KINDS if name not in (*_KINDS, "python")}
     kind = replace(kind, value="scenario") if kind.value is ABSENT else kind
     return g.section(
         "Study",
         "",
-        g.grid(w.line(study["name"], "Name"), w.select(kind, "Kind", _KINDS)),
+        g.grid(w.line(study["name"], "Name"), w.select(kind, "Kind", kinds)),
         w.area(study["description"], "Question", placeholder="What this study should find out"),
         _models(study["models"].optional().listed(), offers),
     )
