@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from experiments.errors import EthogramError
+from experiments.errors import NO_ROOM, EthogramError
 
 
 def write(lines: Iterable[str], path: Path | None) -> None:
@@ -23,6 +23,8 @@ def write_bytes(pieces: Iterable[bytes], path: Path | None) -> None:
         with path.open("wb") as file:
             file.writelines(chain(first, pieces))
     except OSError as error:
+        if error.errno in NO_ROOM and path.is_file() and not path.is_symlink():
+            path.unlink()  # a cut-off export could pass for a smaller run
         raise EthogramError(f"Cannot write {path}: {error.strerror}.") from None
 
 

@@ -68,3 +68,11 @@ def test_output_that_is_redirected_to_a_full_disk_gives_one_message(tmp_path, ho
     (tmp_path / "log.out").symlink_to("/dev/full")
     message = refusal(Command(words, home, tmp_path / "log"))
     assert message == "Error: The disk that holds this command's output is full. Make room on it."
+
+
+def test_an_export_that_does_not_fit_is_not_left_looking_whole(tmp_path):
+    with Site(tmp_path / "site", "scenario") as site:
+        site.start().ends(0)
+        export = site.command("export", site.run.name, "-o", "trials.jsonl", file_limit=disk.PAGE)
+        assert "Cannot write trials.jsonl" in refusal(export)
+        assert not (site.folder / "trials.jsonl").exists()
