@@ -49,6 +49,13 @@ calibration: install ## Check the coverage of the intervals in simulation
 	$(BIN)/python -m tests.calibration
 	$(BIN)/python -m tests.calibration.labels
 
+.PHONY: faults soak
+faults: install ## Strike runs with 200 seeded faults, or with those of SEEDS="3 17"
+	$(BIN)/python -m tests.faults $(SEEDS)
+
+soak: install ## Harry a sidecar with 32 clients for ten minutes
+	$(BIN)/python -m tests.faults.soak
+
 lint: install ## Check style, types and the arrows between packages
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
