@@ -16,9 +16,10 @@ LARGEST = 100_000
 
 def in_order(ledger: Ledger) -> Iterator[Outcome]:
     """Trials in error have no reply, and are passed over."""
+    counts = ledger.counting()
     for trial_id in heapq.nsmallest(LARGEST, ledger.trial_ids(), key=_rank):
         outcome = ledger.outcome(trial_id)
-        if outcome and outcome.transcript:
+        if outcome and outcome.transcript and counts(outcome.trial):
             yield outcome
 
 

@@ -24,7 +24,8 @@ def headline(result: Result) -> str:
     if stop := result.stop:
         watched = [e for e in result.effects if stop.contrast.is_of(e) and e.value is not None]
         if watched:
-            return f"{_effects(watched, stop.contrast.measure in result.rates)} {ending(stop)}"
+            claim = _effects(watched, stop.contrast.measure in result.rates)
+            return f"{claim}{corrected_claim(result, watched)} {ending(stop)}"
     if result.control and (curves := [q for q in result.control.quality if q.values]):
         return _dose_response(curves[0], result.control.type, curves[0].measure in result.rates)
     measure = next((estimate.measure for estimate in result.estimates), None)

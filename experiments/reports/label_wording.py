@@ -18,7 +18,8 @@ def corrected_claim(result: Checked, claimed: Sequence[Effect] | Sequence[Estima
         return ""
     largest = max(by_labeller.values(), key=lambda own: sum(found.labels for found in own))
     numbers = ", and ".join(map(_number, largest))
-    return f" Corrected by the labels of {largest[0].labeller}, that is {numbers}."
+    caveat = ", not adjusted for stopping" * bool(largest[0].stopping)
+    return f" Corrected by the labels of {largest[0].labeller}, that is {numbers}{caveat}."
 
 
 def _place(finding: Effect | Estimate | Corrected) -> tuple[object, ...]:

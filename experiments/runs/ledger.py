@@ -1,7 +1,7 @@
 """A run's two tables, in the run's own words."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -62,12 +62,16 @@ class Ledger:
 
     def planned(self) -> Iterator[Trial]:
         """The trials that count, which end where a stop rule has ended the run."""
-        study, stopped = self._record.study, self._record.stopped
+        study = self._record.study
         every = (trial for model in self._record.subjects for trial in study.trials(model))
-        if not stopped:
-            return every
-        rounds = Rounds(study, stopped.adds)
-        return (trial for trial in every if rounds.of(trial) < stopped.round)
+        return filter(self.counting(), every) if self._record.stopped else every
+
+    def counting(self) -> Callable[[Trial], bool]:
+        """The journal may hold a few trials from past the stop."""
+        if not (stopped := self._record.stopped):
+            return lambda trial: True
+        rounds = Rounds(self._record.study, stopped.adds)
+        return lambda trial: rounds.of(trial) < stopped.round
 
     def end_at(self, record: RunRecord) -> None:
         """Takes the same run's record, now that it says where the run stopped."""
