@@ -3,26 +3,28 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from io import StringIO
 from itertools import islice
+from typing import NamedTuple
 
 from experiments import limits
-from experiments.data.grid import Line
+from experiments.data.grid import HEADER_WITHIN, Line
+from experiments.data.names import squeezed
 from experiments.errors import EthogramError
 
 _SEPARATORS = ",;\t|"
 _SAMPLE = 200
 
 
-def lines(text: str, name: str, usual: str) -> list[Line]:
+def lines(text: str, name: str, usual: str, expected: Collection[str]) -> list[Line]:
     """`usual` is the separator that the file's name suggests."""
     csv.field_size_limit(limits.DATA_FILE_BYTES)
     if stated := re.match(r"sep=(.)\n", text, re.IGNORECASE):
         text, separator = text[stated.end() :], stated[1]
     else:
-        separator = _separator(text, name, usual)
+        separator = _separator(text, name, usual, set(map(squeezed, expected)))
     rows: list[list[str]] = []
     try:
         rows.extend(_split(text, separator, strict=True))
@@ -42,27 +44,49 @@ def _split(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
     return csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _separator(text: str, name: str, usual: str) -> str:
-    evenness = {separator: _evenness(text, separator) for separator in _SEPARATORS}
-    best = max(evenness.values())
-    fitting = [separator for separator in _SEPARATORS if evenness[separator] == best]
-    if best == (0, 0) or (usual == "\t" and evenness[usual][0] == best[0]):
+def _separator(text: str, name: str, usual: str, expected: set[str]) -> str:
+    samples = {separator: _sample(text, separator) for separator in _SEPARATORS}
+    fits = {s: fit for s, rows in samples.items() if (fit := _fit(rows, expected))}
+    if not fits:
         return usual
-    if len(fitting) > 1:
+    best = max(fits.values())
+    is_one_column = any(squeezed(usual.join(row)) in expected for row in samples[usual])
+    if (is_one_column and not best.named) or (
+        usual == "\t" and fits.get(usual, ())[:2] == best[:2]
+    ):
+        return usual
+    first, *others = (separator for separator, fit in fits.items() if fit == best)
+    if others:
         raise EthogramError(
-            f"{name}, row 1: both {fitting[0]!r} and {fitting[1]!r} could be its separator."
-            f" Say which in a first line such as sep={fitting[1]}"
+            f"{name}, row 1: both {first!r} and {others[0]!r} could be its separator."
+            f" Say which in a first line such as sep={others[0]}"
         )
-    return fitting[0]
+    return first
 
 
-def _evenness(text: str, separator: str) -> tuple[int, int]:
-    """How many lines have the commonest number of cells, and that number. Zeros if most do not."""
-    widths: Counter[int] = Counter()
+def _sample(text: str, separator: str) -> list[list[str]]:
+    rows: list[list[str]] = []
     with suppress(csv.Error):
-        for row in islice(_split(text, separator, strict=False), _SAMPLE):
-            widths[len(row)] += any(map(str.strip, row))
-    single = widths.pop(1, 0)
-    if widths.total() < max(single, 1):
-        return 0, 0
-    return max((count, width) for width, count in widths.items())
+        rows.extend(islice(_split(text, separator, strict=False), _SAMPLE))
+    return [row for row in rows if any(map(str.strip, row))]
+
+
+class _Fit(NamedTuple):
+    """Greater is better."""
+
+    named: int
+    """Expected columns in one line."""
+    evenness: int
+    """Minus the lines that lack the commonest number of cells."""
+    width: int
+
+
+def _fit(rows: list[list[str]], expected: set[str]) -> _Fit | None:
+    """None if it leaves most lines whole, and no line names a column."""
+    divided = [row for row in rows if len(row) > 1]
+    top = divided[:HEADER_WITHIN]
+    named = max((len(expected.intersection(map(squeezed, row))) for row in top), default=0)
+    if not divided or (2 * len(divided) < len(rows) and not named):
+        return None
+    width, count = Counter(map(len, divided)).most_common(1)[0]
+    return _Fit(named, count - len(rows), width)

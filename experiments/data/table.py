@@ -78,7 +78,7 @@ def read_table(
             header_row, found = None, records.read(text, name, sheet, by_line=suffix != ".json")
         else:
             text = path.read_text(encoding="utf-8-sig")
-            lines = delimited.lines(text, name, "\t" if suffix == ".tsv" else ",")
+            lines = delimited.lines(text, name, "\t" if suffix == ".tsv" else ",", expected)
             header_row, found = grid.named(lines, name, header_row, expected)
     except OSError as error:
         raise EthogramError(f"Cannot read {name}: {error.strerror}.") from None

@@ -1,0 +1,157 @@
+"""From a file's rows to a study's items: values, ids, groups, filters and samples."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from experiments.data import uploads
+from experiments.errors import EthogramError
+from experiments.studies.loading import load_study
+from experiments.studies.rehearsal import rehearse
+from tests.support.data_files import FORMATS, write_rows
+from tests.support.studies import write_study
+
+ROWS = [
+    {"Text": f"Case {n}", "Topic": ["law", "health"][n % 2], "Meta": {"page": f"p{n // 2}"}, "p": n}
+    for n in range(10)
+]
+
+
+def load(rows=ROWS, name="t.csv", study=None, **source):
+    items = {"file": write_rows(name, rows), **source}
+    return load_study({"prompt": "{{ text }}", "items": items} | (study or {})).study
+
+
+def prompts(study):
+    return {r.trial.item: r.transcript.user_prompt for r in rehearse(study, "", study.sampling)}
+
+
+def test_every_format_gives_the_same_ids_and_prompts_in_any_order():
+    study = {"prompt": "{{ TEXT }} on {{ page }}"}
+    found = [
+        prompts(load(rows, f"t.{suffix}", study, fields={"page": "meta.page"}))
+        for suffix in FORMATS
+        for rows in (ROWS, [dict(reversed(row.items())) for row in reversed(ROWS)])
+    ]
+    assert all(each == found[0] for each in found)
+    assert sorted(found[0].values()) == [f"Case {n} on p{n // 2}" for n in range(10)]
+
+
+def test_a_value_is_never_evaluated():
+    rows = [{"id": "007", "text": "{{ 7*7 }}"}, {"id": "7", "text": "NA"}]
+    assert prompts(load(rows)) == {"007": "{{ 7*7 }}", "7": "NA"}
+
+
+def test_several_columns_make_an_id_and_a_nested_field_a_cluster():
+    study = load(id=["meta.page", "topic"], cluster="meta.page")
+    assert (study.items[3]["id"], study.cluster_of("p1/health")) == ("p1/health", "p1")
+
+
+def test_a_column_is_a_factor_between_items_with_a_baseline_that_survives_reordering():
+    study = load(factors="topic")
+    assert (
+        study.levels() == load(ROWS[::-1], factors="topic").levels() == {"topic": ("health", "law")}
+    )
+    assert study.count_trials(["m"]) == 10 and not study.warnings()
+    assert load(study={"factors": {"topic": ["Law", "Health"]}}).levels()["topic"][0] == "Law"
+    numbered = [{"text": str(n), "size": n} for n in (10, 9, 100)]
+    assert load(numbered, factors="size").levels()["size"] == ("9", "10", "100")
+    assert "from 4 to 5 items" in load(ROWS[1:], factors="topic").warnings()[0]
+
+
+@pytest.mark.parametrize(
+    ("where", "kept"),
+    [
+        ({"topic": "LAW"}, [0, 2, 4, 6, 8]),
+        ({"meta.page": ["p0", "p4"], "topic": {"other_than": "law"}}, [1, 9]),
+        ({"p": {"min": 2.5, "max": 4}}, [3, 4]),
+    ],
+)
+def test_rows_are_filtered(where, kept):
+    assert [int(item["p"]) for item in load(where=where).items] == kept
+
+
+def test_decimal_commas_are_read_only_where_the_column_shows_them():
+    rows = [{"text": "a", "p": "1,200"}, {"text": "b", "p": "0,5"}, {"text": "c", "p": "3"}]
+    assert [item["text"] for item in load(rows, where={"p": {"min": 1, "max": 2}}).items] == ["a"]
+    with pytest.raises(EthogramError, match="row 2: 'p' should be a number"):
+        load(rows[::2], where={"p": {"min": 1}})
+
+
+def test_a_sample_follows_its_own_seed_alone_and_grows_without_losing_items():
+    def drawn(rows=ROWS, **source):
+        return set(load(rows, **source).item_by_id)
+
+    four = drawn(sample=4)
+    assert len(four) == 4 and four < drawn(sample=7) and len(drawn(sample=99)) == 10
+    assert four == drawn(ROWS[::-1], sample=4) == drawn(sample=4, study={"seed": 5})
+    assert four != drawn(sample=4, seed=1)
+    assert load(sample=2, where={"topic": "law"}).outline() == [
+        "The items are a random 2 (seed 0) of the 5 selected among the 10 rows of t.csv."
+    ]
+
+
+def test_an_empty_cell_is_a_warning_unless_a_parameter_fills_it():
+    rows = [{"id": 1, "text": "a"}, {"id": 2, "text": ""}]
+    assert load(rows).warnings() == ["t.csv, row 3: 'text' is empty, and a template uses it."]
+    filled = load(rows, study={"params": {"text": "z"}})
+    assert (prompts(filled), filled.warnings()) == ({"1": "a", "2": "z"}, [])
+
+
+def test_duplicates_are_dropped_only_when_asked():
+    assert len(load(ROWS * 2, drop_duplicates=True).items) == 10
+
+
+@pytest.mark.parametrize(
+    ("extra", "source", "message"),
+    [
+        ({}, {}, "row 12: it is a duplicate of row 2"),
+        ({"p": 99}, {"id": "text"}, "row 12: the id 'Case 0' is in row 2 too"),
+        ({"Text": ""}, {"id": "text"}, "row 12: its id, 'text', is empty"),
+        (
+            {"Topic": "Law"},
+            {"factors": "topic"},
+            "row 12: 'topic' is 'Law' here and 'law' in row 2",
+        ),
+        ({"Topic": ""}, {"cluster": "topic"}, "row 12: 'topic' is empty"),
+        ({"Topic": "art"}, {"study": {"factors": {"topic": ["law", "health"]}}}, "row 12: 'art'"),
+        ({"p": 99}, {"id": "txt"}, "items.id: t.csv, row 1: the header has no column 'txt'. Did"),
+        ({"p": 99}, {"study": {"prompt": "{{ txt }}"}}, "t.csv, row 2: 'txt' is undefined. Did"),
+        ({"p": 99}, {"fields": {"x": "meta.pgae"}}, "neither it nor any other has 'meta.pgae'"),
+        ({"p": 99}, {"where": {"topic": "lwa"}}, "no row of t.csv has 'lwa' there"),
+        ({"p": 99}, {"where": {"p": {"min": 100}}}, "no row of t.csv is left"),
+        ({"p": 99}, {"smaple": 3}, "items.smaple: unknown key 'smaple'. Did you mean 'sample'?"),
+        ({"p": 99}, {"study": {"kind": "conversation"}}, "come from this study's suite"),
+    ],
+)
+def test_a_fault_names_its_row_and_cause(extra, source, message):
+    with pytest.raises(EthogramError, match=re.escape(message)):
+        load([*ROWS, ROWS[0] | extra], **source)
+
+
+def test_the_file_is_beside_the_study_or_else_among_the_uploads():
+    Path("lab").mkdir()
+    study = write_study({"prompt": "{{ text }}", "items": {"file": "t.csv"}}, "lab/study.yaml")
+    with pytest.raises(EthogramError, match=r"line 4: items.file: there is no file .*lab/t.csv"):
+        load_study(study)
+    assert uploads.keep(Path(write_rows("t.csv", ROWS))) == uploads.keep(Path("t.csv")) == "t.csv"
+    assert uploads.keep(Path(write_rows("t.csv", ROWS[:2]))) == "t-2.csv"
+    assert len(load_study(study).study.items) == 10
+    write_rows("lab/t.csv", ROWS[:3])
+    assert len(load_study(study).study.items) == 3
+    with pytest.raises(EthogramError, match="differ"):
+        load(ROWS[:2])
+
+
+def test_a_scenario_class_is_called_with_the_fields_that_are_named():
+    Path("own.py").write_text(
+        "import ethogram\n"
+        "class Own(ethogram.BaseScenario):\n"
+        "    def __init__(self, asked): self.asked = asked\n"
+        "    def user_prompt(self): return self.asked\n"
+        "    def evaluation_functions(self): return {'long': lambda reply: len(reply) > 3}\n"
+    )
+    items = {"file": write_rows("t.csv", ROWS[:1]), "fields": {"asked": "text"}}
+    study = load_study({"kind": "python", "scenario": "own.py:Own", "items": items}).study
+    assert list(prompts(study).values()) == ["Case 0"]
