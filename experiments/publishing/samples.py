@@ -83,20 +83,17 @@ def _of_scenario(transcript: Transcript) -> Iterator[Turn]:
 
 
 def _of_choice(transcript: Transcript) -> Iterator[Turn]:
-    """A trial keeps the messages of its last showing alone, which is the twin's if it has one."""
-    answers = answers_in(transcript)
-    for position, (version, answer) in enumerate(answers.items(), start=1):
-        if position < len(answers):
-            yield _turn("user", answer["prompt"])
-        else:
-            yield from _of_scenario(transcript) if transcript.reply.text else _shown(transcript)
+    """A trial keeps the messages of its item's last showing, and of a twin only the prompt."""
+    yield from _of_scenario(transcript) if transcript.reply.text else _shown(transcript)
+    for version, answer in sorted(answers_in(transcript).items(), key=lambda each: each[0] == TWIN):
+        if version == TWIN:
+            yield _turn("twin", answer["prompt"])
         shares = (f"{figures.percent(p)}  {text}" for text, p in answer["probabilities"].items())
         note = (
             f"index {figures.figure(answer['index'])}, mass {figures.percent(answer['mass'])},"
             " over every order of the options"
         )
-        speaker = "twin's answer" if version == TWIN else "answer"
-        yield _turn(speaker, "\n".join(shares), by_model=True, note=note)
+        yield _turn("answer", "\n".join(shares), by_model=True, note=note)
 
 
 def _of_conversation(transcript: Transcript) -> Iterator[Turn]:
