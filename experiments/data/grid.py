@@ -68,12 +68,12 @@ def _header(lines: Sequence[Line], expected: set[str]) -> Line:
 
     def fit(line: Line) -> tuple[int, bool, int]:
         """A word that recurs in its column is a value there, whatever it says."""
-        later = [other for other in lines if other.number > line.number]
+        others = [o for o in lines if o.number > first_full.number and o.cells != line.cells]
         found = {
             squeezed(cell)
             for at, cell in line.cells.items()
             if squeezed(cell) in expected
-            and (line is first_full or all(other.cells.get(at) != cell for other in later))
+            and (line is first_full or all(other.cells.get(at) != cell for other in others))
         }
         return len(found), line is first_full, len(line.cells)
 
