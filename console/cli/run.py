@@ -3,6 +3,7 @@
 import json
 import sys
 from contextlib import redirect_stdout
+from functools import partial
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -62,7 +63,7 @@ def run(
 ) -> None:
     """Run a study."""
     from console.cli.dry_run import show_dry_run
-    from experiments.runs import runner
+    from experiments.runs.head_start import head_start
     from experiments.runs.plan import make_plan
     from experiments.studies.loading import load_study
 
@@ -89,10 +90,11 @@ def run(
     if dry_run:
         show_dry_run(plan, as_json)
         return
-    tuning = runner.tuning(_pace(batch_size, max_workers), exact=exact)
-    watch(
-        lambda watcher: runner.start(plan, tuning, watcher), as_json=as_json, show_stats=show_stats
-    )
+    with head_start(plan, exact=exact):
+        from experiments.runs import runner
+
+        tuning = runner.tuning(_pace(batch_size, max_workers), exact=exact)
+        watch(partial(runner.start, plan, tuning), as_json=as_json, show_stats=show_stats)
 
 
 def resume(

@@ -27,16 +27,19 @@ LOAD_ATTEMPTS = 3
 _one_private_sidecar = threading.Lock()
 
 
+def load_request(path: Path, context_window: int | None, exact: bool) -> pb.LoadModelRequest:
+    return pb.LoadModelRequest(
+        path=str(path.absolute()), context_window=context_window or 0, exact=exact
+    )
+
+
 class LocalProvider:
     lanes = LANES
 
     def __init__(self, path: Path, context_window: int | None, tuning: Tuning) -> None:
         self.batch_size = tuning.batch_size
         self._path = path
-        wanted = pb.LoadModelRequest(
-            path=str(path.absolute()), context_window=context_window or 0, exact=tuning.exact
-        )
-        self._session = Session(path.stem, wanted)
+        self._session = Session(path.stem, load_request(path, context_window, tuning.exact))
         self._killers: set[Request] = set()
         with ExitStack() as held:
             self._sidecar = held.enter_context(workspace_sidecar())
