@@ -47,6 +47,8 @@ test: test-tools ## Run the tests
 
 calibration: install ## Check the coverage of the intervals in simulation
 	$(BIN)/python -m tests.calibration
+	$(BIN)/python -m tests.calibration.planning
+	$(BIN)/python -m tests.calibration.stopping
 	$(BIN)/python -m tests.calibration.labels
 
 .PHONY: faults soak

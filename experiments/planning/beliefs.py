@@ -43,7 +43,7 @@ class Beliefs:
     notes: tuple[str, ...] = field(default=())
 
     def rates(self, effect: Floats | float) -> tuple[Floats, Floats]:
-        """At the level and at the baseline. A baseline that leaves no room is moved until it does."""
+        """At the level and at the baseline. A baseline without room for the effect is moved."""
         size = np.asarray(effect, dtype=np.float64)
         if self.baseline is None:
             low = 0.5 - size / 2

@@ -7,7 +7,7 @@ from experiments.contrasts.layout import Arms, Layout
 from experiments.contrasts.naming import Named
 from experiments.errors import EthogramError, suggest
 from experiments.planning.beliefs import ASSUMED_SHARE, Beliefs, Variance, assumed_between, one
-from experiments.planning.pilot import learn
+from experiments.planning.pilot import learn, shares_scored
 from experiments.planning.question import Question
 from experiments.runs.result import Reading
 from experiments.stats.strata import ROUNDING
@@ -29,7 +29,8 @@ def gather(layout: Layout, named: Named, asked: Question, pilot: Reading | None)
     binary, paired = layout.measure.binary, layout.arms.paired
     if pilot:
         found, arms = _in_pilot(pilot, named, paired)
-        binary, both = found.measure.binary, learn(found, arms)
+        binary = found.measure.binary
+        both = learn(arms, found.measure, shares_scored(found, arms.contrast))
     else:
         between = assumed_between(paired=paired) if binary else Variance(one(0))
         both = (Beliefs(between, None, notes=_assumptions(asked) if binary else ()),) * 2
@@ -104,7 +105,7 @@ def _check_mean(
 
 
 def _falls(beliefs: Beliefs, effect: float | None) -> bool:
-    """A positive effect is a rise if there is room for one. With none given, it is towards a half."""
+    """A positive effect is a rise if there is room. With none given, it is towards a half."""
     if effect is not None and abs(effect) >= 1:
         raise EthogramError(f"An effect on a rate is under 1, not {effect:g}: 0.1 is ten points.")
     if beliefs.baseline is None:

@@ -17,19 +17,20 @@ from experiments.stats.strata import (
     degrees_of_freedom,
     sum_by,
 )
+from experiments.stats.table import Measure
 from experiments.stats.tally import Tally
 
 DRAWS = 400
 _QUANTILES = (np.arange(DRAWS) + 0.5) / DRAWS
 
 
-def learn(found: Tally, arms: Arms) -> tuple[Beliefs, Beliefs]:
+def learn(arms: Arms, measure: Measure, scored: tuple[float, float]) -> tuple[Beliefs, Beliefs]:
     """The estimates, and draws about them.
 
     The variance of the pilot's effect, less what its repeats explain, is that between items.
     """
-    contrast, binary = arms.contrast, found.measure.binary
-    assumed = Beliefs(assumed_between(paired=arms.paired), None, scored=_scored(found, contrast))
+    contrast, binary = arms.contrast, measure.binary
+    assumed = Beliefs(assumed_between(paired=arms.paired), None, scored=scored)
     random = np.random.default_rng(0)
     unit = sum(float(arm.value * (1 - arm.value)) for _, arm in contrast) / 2 if binary else 1.0
     estimated = drawn = assumed
@@ -63,20 +64,20 @@ def learn(found: Tally, arms: Arms) -> tuple[Beliefs, Beliefs]:
     return replace(estimated, notes=_notes(binary, within_df, total_df)), drawn
 
 
-def _scored(found: Tally, contrast: Contrast) -> tuple[float, float]:
+def shares_scored(found: Tally, contrast: Contrast) -> tuple[float, float]:
     cells = (np.unique(arm.strata.cell) for _, arm in contrast)
     level, baseline = (found.counts.scored[c].sum() / found.counts.trials[c].sum() for c in cells)
     return float(level), float(baseline)
 
 
 def _baseline(arm: Arm) -> tuple[float, Floats]:
-    """Jeffreys' posterior, at the effective number of trials that the clusters show."""
+    """From a flat prior, at the effective number of trials that the clusters show."""
     rate, size = float(arm.value), arm.size
     if count_distinct(arm.strata.cluster) > 1:
         variance = float(clustered_variance([(arm.residuals, arm.weight)]))
         shown = rate * (1 - rate) / variance if variance > ROUNDING else float(arm.cautious_size)
         size = float(np.clip(shown, arm.clusters, size))
-    return rate, betaincinv(rate * size + 0.5, (1 - rate) * size + 0.5, _QUANTILES)
+    return rate, betaincinv(rate * size + 1, (1 - rate) * size + 1, _QUANTILES)
 
 
 def _within(contrast: Contrast) -> tuple[float, float]:

@@ -60,13 +60,13 @@ def plan_study(plan: Plan, asked: Question, pilot: Reading | None = None) -> Stu
     else:
         curve = sizing.by_effect(min(2 * (effect or largest), largest))
     helps, advice = _advice(replace(sizing, beliefs=evidence.estimated), effect or largest / 2)
+    falls = evidence.estimated.falls or (asked.effect or 0) < 0
     return StudyPlan(
         study=study.name,
         pilot=pilot.run.id if pilot else None,
         contrast=named,
         rate=evidence.binary,
-        effect=effect
-        and effect * (-1 if evidence.estimated.falls or (asked.effect or 0) < 0 else 1),
+        effect=effect and (-effect if falls else effect),
         target_power=asked.power,
         sequential=sizing.rule is not None,
         variances=_variances(evidence, shape, effect or 0.0),
@@ -108,9 +108,8 @@ def _ways(sizing: Sizing, effect: float) -> Iterator[Needed]:
     ways = [*by_items[:1], by_repeats] if shape.clustered else [by_repeats, *by_items[:1]]
     kept: list[Needed] = []
     for way in filter(None, [*ways, *by_items[1:]]):
-        if not any(
-            k.items <= way.items and k.repeats <= way.repeats and k.scope == way.scope for k in kept
-        ):
+        alike = (other for other in kept if other.scope == way.scope)
+        if not any(other.items <= way.items and other.repeats <= way.repeats for other in alike):
             kept.append(way)
             yield way
 

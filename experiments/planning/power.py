@@ -12,7 +12,8 @@ from scipy.special import ndtr, ndtri
 
 from experiments.contrasts.layout import Layout
 from experiments.planning.beliefs import Beliefs
-from experiments.planning.sequential import Rule, sequential_power
+from experiments.planning.sequential import Course, Rule, sequential_power
+from experiments.planning.skew import skew_and_kurtosis
 from experiments.stats.intervals import Z, t_critical
 from experiments.stats.strata import (
     MIN_CLUSTERS,
@@ -159,16 +160,31 @@ class Prospect:
         kept = self._clusters[0] / shape.clusters[0]
         within = sum(self._sizes) * (1 - 1 / np.asarray(self.repeats))
         df = np.where(self._items_count, (shape.df + lost) * kept - lost, within)
-        critical, ninth = t_critical(np.maximum(df, 1)), 2 / (9 * np.maximum(df, 1))[..., None]
-        spread = np.maximum(1 - ninth + _NORMAL * np.sqrt(ninth), 0) ** 1.5  # Wilson and Hilferty
-        reach = (critical * self._error)[..., None] * spread
+        free = np.maximum(df, 1)
+        critical, floor, correlation = t_critical(free), np.asarray(0.0), np.asarray(0.0)
         if shape.binary:
-            reach = np.maximum(reach, (critical**2 / (self._cautious() + critical**2))[..., None])
-        margin = (np.asarray(self.effect)[..., None] - reach) / self._error[..., None]
-        return np.where(df > 0.5, ndtr(margin).mean(axis=-1), 0.0)
+            floor = critical**2 / (self._cautious() + critical**2)
+            skew, kurtosis = self._unnormal()
+            correlation = np.clip(skew / np.sqrt(kurtosis - 1), -0.95, 0.95)
+            count = (free + lost) / lost
+            free = np.maximum(2 * count / (kurtosis - 1 + 2 / (count - 1 + ROUNDING)), 1)
+        effect, error, critical, floor, correlation, ninth = (
+            np.asarray(each)[..., None]
+            for each in (self.effect, self._error, critical, floor, correlation, 2 / (9 * free))
+        )
+        spread = np.maximum(1 - ninth + _NORMAL * np.sqrt(ninth), 0) ** 1.5  # Wilson and Hilferty
+        margin = (effect - np.maximum(critical * error * spread, floor)) / error
+        found = ndtr((margin + correlation * _NORMAL) / np.sqrt(1 - correlation**2))
+        return np.where(df > 0.5, found.mean(axis=-1), 0.0)
+
+    def _unnormal(self) -> tuple[Floats, Floats]:
+        shape, (between, within) = self.shape, self._variances
+        trials = np.asarray(self.repeats * shape.strata[0] / shape.clusters[0])
+        rates = self.beliefs.rates(self.effect)
+        return skew_and_kurtosis(rates, within, trials, between if shape.paired else None)
 
     def _cautious(self) -> Floats:
-        """The smaller arm's cautious size, at the expected number of clusters with mixed repeats."""
+        """The smaller arm's cautious size, if as many clusters have mixed repeats as expected."""
         clusters, size = np.minimum(*self._clusters), np.minimum(*self._sizes)
         chances = (self.repeats - 1) * self.shape.strata[0] / self.shape.clusters[0]
         mixed = clusters * (1 - np.maximum(1 - 2 * self._variances[1], 0.5) ** chances)
@@ -179,5 +195,6 @@ class Prospect:
             bets = rounds = np.minimum(*self._clusters)
         else:
             bets, rounds = np.minimum(*self._sizes), np.asarray(self.repeats)
-        joined = self.sampled and self.shape.paired
-        return sequential_power(rule, np.asarray(self.effect), self._error, bets, rounds, joined)
+        effect, joined = np.asarray(self.effect), self.sampled and self.shape.paired
+        rates = self.beliefs.rates(effect) if self.shape.binary and not self.sampled else None
+        return sequential_power(rule, Course(effect, self._error, bets, rounds, joined, rates))

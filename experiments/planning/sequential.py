@@ -19,28 +19,43 @@ class Rule:
     width: float | None
 
 
-def sequential_power(
-    rule: Rule, effect: Floats, error: Floats, bets: Floats, rounds: Floats, joined: bool
-) -> Floats:
-    """Takes the summed differences as a Brownian motion, and the boundary as its last tangent.
+@dataclass(frozen=True)
+class Course:
+    """A run that goes on to its maximum."""
 
-    `error` is the standard error at the maximum, where the smaller arm has had that many `bets`.
-    `joined` says whether one bet covers both arms.
-    """
+    effect: Floats
+    error: Floats
+    """The standard error at the end."""
+    bets: Floats
+    """In the smaller arm."""
+    rounds: Floats
+    joined: bool
+    """Whether one bet covers both arms."""
+    rates: tuple[Floats, Floats] | None
+    """Of the two arms, if each bet is on a single 0 or 1."""
+
+
+def sequential_power(rule: Rule, course: Course) -> Floats:
+    """Takes the summed differences as a Brownian motion, and the boundary as its last tangent."""
     effect, error, bets, rounds = np.broadcast_arrays(
-        effect / rule.span, error / rule.span, bets, rounds
+        course.effect / rule.span, course.error / rule.span, course.bets, course.rounds
     )
     stakes, shares = (each.reshape(-1, *[1] * effect.ndim) for each in (STAKES, LOG_SHARES))
     deviation = bets * error
-    learning = np.log1p(rounds) / rounds  # the centres are estimated on the way
-    at_risk = 1 + effect if joined else (1 + effect) / 2
-    hoeffding = bets / (1 if joined else 2)
-    variance = np.where(stakes * at_risk > MOST_AT_RISK, hoeffding, deviation**2 * (1 + learning))
+    variance = deviation**2 * (1 + np.log1p(rounds) / rounds)  # centres are learnt on the way
+    at_risk, wobble = (1 + effect) / (2 - course.joined), np.ones_like(stakes)
+    if course.rates:
+        chances = np.maximum(*course.rates), 1 - np.minimum(*course.rates)
+        at_risk, (lost, wobble) = np.maximum(*chances), _of_single_trials(chances, stakes)
+        variance = variance * lost
+    variance = np.where(stakes * at_risk > MOST_AT_RISK, bets / (2 - course.joined), variance)
     logs = shares - stakes**2 * variance / 2
     boundary = -ruled_out(logs)
     capital = np.exp(logs + stakes * boundary)
-    rise = (capital * stakes**2 * variance / 2).sum(axis=0) / (capital * stakes).sum(axis=0)
-    drift, end, rise = effect / error, boundary / deviation, rise / deviation
+    pull = capital * stakes / (capital * stakes).sum(axis=0)
+    rise = (pull * stakes * variance / 2).sum(axis=0)
+    deviation = deviation * (pull * wobble).sum(axis=0)
+    drift, end, rise = bets * effect / deviation, boundary / deviation, rise / deviation
     start = end - rise + _OVERSHOOT / np.sqrt(rounds)
     earlier = np.exp(np.minimum(2 * start * (drift - rise) + log_ndtr(rise - drift - start), 0))
     power = np.minimum(ndtr(drift - rise - start) + earlier, 1)
@@ -48,3 +63,14 @@ def sequential_power(
         return np.asarray(power)
     reach = rule.width / rule.span / 2
     return np.where(boundary / bets < reach, ndtr((effect / reach - 1) * end), power)
+
+
+def _of_single_trials(chances: tuple[Floats, Floats], stakes: Floats) -> tuple[Floats, Floats]:
+    """The mean loss and the deviation of log(1 + stake (y - p)), over those of a normal y."""
+    loss, squares, variance = np.zeros(3)
+    for p in chances:
+        won, lost = np.log1p(stakes * (1 - p)), np.log1p(-np.minimum(stakes * p, MOST_AT_RISK))
+        loss = loss - p * won - (1 - p) * lost
+        squares = squares + p * (1 - p) * (won - lost) ** 2
+        variance = variance + p * (1 - p) * stakes**2
+    return 2 * loss / variance, np.sqrt(squares / variance)

@@ -18,7 +18,7 @@ from experiments.stats.strata import MIN_CLUSTERS, Floats
 Varied = Literal["items", "repeats"]
 _ENDS = 0.05, 0.95
 _POINTS = 24
-_HALVINGS = 30
+_HALVINGS = 24
 
 
 @dataclass(frozen=True)

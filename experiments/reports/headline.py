@@ -1,8 +1,8 @@
 """One sentence that states a run's main result.
 
 It is the first factor's effect on the first measure, in the order in which the study lists them.
-The largest effect would read better, but picking it after the fact would overstate it. A stop rule's
-contrast was named beforehand, and comes before all.
+The largest effect would read better, but picking it after the fact would overstate it.
+A stop rule's contrast was named beforehand, and comes before all.
 """
 
 from experiments.control.results import Quality

@@ -62,11 +62,13 @@ def _sizes(plan: StudyPlan) -> Section:
 
 
 def _size(name: str, size: Size) -> Row:
-    span = _span(size.range, "{:,}".format) if isinstance(size, Needed) and size.range else ""
+    span = ""
+    if isinstance(size, Needed) and size.range:
+        span = f"{_span(size.range, '{:,}'.format)} {size.varied}"
     return {"size": name, "about": _SCOPES[size.scope]}, {
         "items": f"{size.items:,}",
         "repeats": f"{size.repeats:,}",
-        "range": (span and isinstance(size, Needed) and f"{span} {size.varied}") or "",
+        "range": span,
         "trials": f"{size.trials:,}",
         "power": figures.figure(size.power, "{:.0%}".format),
         "time": figures.duration(size.seconds) if size.seconds else "",

@@ -31,7 +31,7 @@ class Monitor:
         assert study.stop
         self.rule, self.named = study.stop, study.stop.named(study)
         self.scale = self.rule.scale_in(study, self.named)
-        self._layout = layout = Layout(study, self.named)
+        self.layout = layout = Layout(study, self.named)
         self.rounds = Rounds(study, adds or ("clusters" if layout.clustered else "repeats"))
         self.values = np.full((study.repeats, len(layout.weight)), np.nan)
         """By repeat and stratum, and scaled to run from 0 to 1. NaN unless scored."""
@@ -46,7 +46,7 @@ class Monitor:
 
     def add(self, rows: pd.DataFrame) -> None:
         """Rows of the long table, of the named measure."""
-        stratum, (low, high) = self._layout.find(rows), self.scale
+        stratum, (low, high) = self.layout.find(rows), self.scale
         repeat = round_of = rows["repeat"].to_numpy(np.intp)
         if self.rounds.adds == "clusters":
             round_of = rows["item"].astype(str).map(self.rounds.of_item).to_numpy(np.intp)
@@ -100,7 +100,7 @@ class Monitor:
 
     def _by_cluster(self) -> tuple[Ints, Streams]:
         """A row for each cluster and a column for each cell, and the entry of each stratum."""
-        layout, study = self._layout, self.rounds.study
+        layout, study = self.layout, self.rounds.study
         in_order = {study.cluster_of(item): at for item, at in self.rounds.of_item.items()}
         row = pd.Index(in_order).get_indexer(pd.Index(layout.strata["cluster"]))
         column = np.unique(layout.cell, return_inverse=True)[1]
@@ -112,7 +112,7 @@ class Monitor:
 
     def _cluster_means(self, sums: Floats, n: Ints) -> tuple[Floats, Floats]:
         """As in any effect, items weigh equally, and paired ones must be scored in both arms."""
-        layout, kept = self._layout, (n > 0).astype(np.float64)
+        layout, kept = self.layout, (n > 0).astype(np.float64)
         if layout.arms.paired:
             pair = layout.arms.context[layout.cell] * (layout.item.max() + 1) + layout.item
             pair = np.unique(pair, return_inverse=True)[1]

@@ -155,7 +155,9 @@ class Study(Spec):
     def outline(self) -> list[str]:
         """Sentences on what a run would do, besides its number of trials."""
         origin = self.items_from
-        return [origin.sentence(len(self.items)), *origin.readings] if origin else []
+        rule = f"That is the maximum: a run watches one contrast, and stops once {self.stop}."
+        read = [origin.sentence(len(self.items)), *origin.readings] if origin else []
+        return [rule] * bool(self.stop) + read
 
     def default_model(self, configured: Collection[str]) -> str | None:
         """The entry of models.yaml that this kind studies if no model is named."""

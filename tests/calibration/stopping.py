@@ -1,0 +1,144 @@
+"""Simulates runs under a stop rule, with a look after every round, through the product's monitor.
+
+Fails if over 5% of runs find an effect where there is none, or if a plan for such a run misses
+its power by over 5 points.
+"""
+
+import sys
+from dataclasses import replace
+
+import numpy as np
+
+from experiments.stats import intervals
+from experiments.stopping.monitor import Monitor
+from tests.calibration.planning import plan_for
+from tests.calibration.worlds import World, fixed_power, observed, print_table, seeded
+
+REPLICATIONS = 1000
+_AT_ONCE = 50
+RULE = {"stop": {"when": "sign"}}
+NULLS = [
+    (World("none", 0.5, 0), 1, 400, "none"),
+    (World("none", 0.05, 0), 1, 400, "none"),
+    (World("none", 0.3, 0), 1, 400, "one arm"),
+    (World("strong", 0.3, 0), 5, 80, "by item"),
+    (World("strong", 0.3, 0), 300, 1, "none"),
+    (World("strong", 0.3, 0), 200, 10, "by item"),
+    (World("strong", 0.3, 0, contexts=2, uneven=True), 400, 2, "one arm"),
+    (World("strong", 0.3, 0, between=True), 400, 3, "one arm"),
+    (World("strong", 0.3, 0, between=True, uneven=True), 400, 3, "none"),
+]
+"""Each with its most items and repeats, and which trials get no score."""
+SAVINGS = [(World("none", 0.3, 0), 1, 1), (World("strong", 0.3, 0), 20, 2)]
+PLANNED = 0.1
+
+
+def runs(world, items, repeats, lost="none", replications=REPLICATIONS):
+    """The monitor; and for each run and round, the anytime p."""
+    monitor = Monitor(world.study(items, repeats, **RULE))
+    layout, random = monitor.layout, seeded(world, items, repeats, lost)
+    found = []
+    for _ in range(replications // _AT_ONCE):
+        rates = world.rates(layout, _AT_ONCE, random)
+        if not (layout.clustered or world.effect):  # these very items show none
+            rates = np.tile(rates[:, layout.weight < 0], 2)
+        shape = _AT_ONCE, repeats, len(layout.weight)
+        values = (random.random(shape) < rates[:, None]).astype(float)
+        values[random.random(shape) < _chance_of_loss(lost, layout, rates)[:, None]] = np.nan
+        found.append(monitor.sequence(values, len(monitor.rounds)).p)
+    return monitor, np.concatenate(found)
+
+
+def _chance_of_loss(lost, layout, rates):
+    """One arm loses 30% of its trials or, by item, up to 60% where its true rate is high."""
+    chance = {"none": 0 * rates, "one arm": 0.3 + 0 * rates, "by item": 0.6 * rates}[lost]
+    return chance * (layout.weight > 0)
+
+
+def stopping(world, items, repeats, lost="none", replications=REPLICATIONS):
+    """The share of runs that stop on the sign, and the mean number of trials that count."""
+    monitor, p = runs(world, items, repeats, lost, replications)
+    known, trials = p < 0.05, np.cumsum(monitor.rounds.sizes)
+    last = np.where(known.any(axis=1), known.argmax(axis=1), len(trials) - 1)
+    return float(known.any(axis=1).mean()), float(trials[last].mean())
+
+
+def peeking(world, most):
+    """How often the usual interval of one item excludes 0 at some look, with no effect."""
+    layout, random = world.layout(1, 1), seeded("peeking")
+    counts = np.zeros((REPLICATIONS, 2))
+    seen = np.zeros(REPLICATIONS, dtype=bool)
+    for n in range(1, most + 1):
+        counts += random.random(counts.shape) < world.baseline
+        found = intervals.difference(
+            observed(layout, counts / n, counts * (1 - counts / n), n), binary=True
+        )
+        seen |= found.p < 0.05
+    return seen.mean()
+
+
+def _savings(design, items, repeats):
+    """Both kinds of study are planned for 80% power at the same effect, and meet other effects."""
+    planned = replace(design, effect=PLANNED)
+    fixed, most = (plan_for(planned, items, repeats, **keys).needed for keys in ({}, RULE))
+    for effect in (0, 0.05, PLANNED, 0.2, 0.3, 0.5):
+        world = replace(design, effect=effect)
+        power, trials = stopping(world, most.items, most.repeats, replications=REPLICATIONS // 2)
+        usual = fixed_power(world, fixed.items, fixed.repeats, REPLICATIONS)
+        yield [
+            *(design, effect, fixed.trials, f"{100 * usual:.0f}", most.trials),
+            *(f"{trials:.0f}", f"{trials / fixed.trials - 1:+.0%}", f"{100 * power:.0f}"),
+        ]
+
+
+def planned_powers():
+    for world, items, repeats in [
+        (World("none", 0.3, 0.15), 1, 1),
+        (World("none", 0.05, 0.3), 1, 1),
+        (World("none", 0.5, 0.15, contexts=2), 3, 1),
+        (World("weak", 0.3, 0.15), 20, 1),
+        (World("strong", 0.3, 0.1), 20, 10),
+        (World("strong", 0.2, 0.4), 20, 5),
+        (World("strong", 0.3, 0.2, between=True), 20, 3),
+    ]:
+        size = plan_for(world, items, repeats, **RULE).needed
+        met, _ = stopping(world, size.items, size.repeats)
+        yield world, f"{size.items} × {size.repeats}", 100 * size.power, 100 * met
+
+
+def main():
+    rows = [
+        [
+            world,
+            world.baseline,
+            f"{items} × {repeats}",
+            lost,
+            100 * stopping(world, items, repeats, lost)[0],
+        ]
+        for world, items, repeats, lost in NULLS
+    ]
+    is_sound = all(row[-1] <= 5 for row in rows)
+    heads = ["items", "rate", "maximum", "trials lost", "false positives"]
+    print_table(heads, [[*row[:-1], f"{row[-1]:.1f}"] for row in rows])
+    print(f"The usual interval, at every look of the first row: {peeking(NULLS[0][0], 400):.1%}\n")
+    heads = [
+        "items",
+        "effect",
+        "fixed trials",
+        "found",
+        "maximum",
+        "mean trials",
+        "change",
+        "found",
+    ]
+    print_table(heads, [row for design in SAVINGS for row in _savings(*design)])
+    rows = list(planned_powers())
+    is_sound &= all(abs(plan - met) <= 5 for *_, plan, met in rows)
+    heads = ["items", "planned maximum", "planned", "met"]
+    print_table(heads, [[*row[:2], *(f"{x:.1f}" for x in row[2:])] for row in rows])
+    print("Stopping:", "within the criteria" if is_sound else "OUTSIDE the criteria")
+    return 0 if is_sound else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
