@@ -53,7 +53,7 @@ class MeteredSandbox(ImmutableSandboxedEnvironment):
         return tree
 
     @staticmethod
-    def concat(parts: Iterable[str]) -> str:  # type: ignore[override]
+    def concat(parts: Iterable[str]) -> str:
         kept, size = [], 0
         for part in parts:
             if (size := size + len(part)) > MOST_CHARACTERS:
