@@ -110,7 +110,7 @@ freeze: install ## Renew release-freeze.json after a change to a suite or a vers
 
 .PHONY: dist-check promises
 dist-check: test-tools ## Install the last commit as a wheel and from git, and use each elsewhere
-	CMAKE_ARGS="-DLLAVA_BUILD=OFF $(CMAKE_ARGS)" $(BIN)/python -m tests.install.check $(BUILD_FLAGS_$(BUILD_FOR))
+	CMAKE_ARGS="-DLLAVA_BUILD=OFF $(CMAKE_ARGS)" $(BIN)/python -m tests.install.check
 
 promises: install ## Record additions to the Python API, the command's flags and the .proto
 	$(BIN)/python -m tests.promises.snapshots

@@ -1,7 +1,4 @@
-"""`make dist-check`: installs Ethogram as a user would, and uses it away from the checkout.
-
-The arguments go to `uv pip install`, so that it takes the llama.cpp that `make install` built.
-"""
+"""`make dist-check`: installs Ethogram as a user would, and uses it away from the checkout."""
 
 import json
 import os
@@ -9,6 +6,7 @@ import subprocess
 import sys
 import tomllib
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,10 +28,17 @@ def output(*command, status=0, **options):
     return done.stderr if status else done.stdout
 
 
+def built_engine():
+    """The llama.cpp that uv last compiled, if any. Behind some mirrors it would compile anew."""
+    cache = Path(output(UV, "cache", "dir", "--color=never").strip())
+    wheels = cache.glob(f"sdists-*/**/llama_cpp_python-{version('llama-cpp-python')}-*.whl")
+    return sorted(wheels, key=lambda wheel: wheel.stat().st_mtime)[-1:]
+
+
 class Install:
     """A new environment, a new workspace, and a user's folder."""
 
-    def __init__(self, place, clone, source, flags):
+    def __init__(self, place, clone, source):
         self.clone, self.bin, self.folder = clone, place / "env" / "bin", place / "project"
         own = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
         self.options = {"cwd": self.folder, "env": own | {"ETHOGRAM_HOME": str(place / "home")}}
@@ -41,7 +46,7 @@ class Install:
             (self.folder / name).mkdir(parents=True)
             (self.folder / name / "errors.py").write_text("raise SystemExit('The wrong errors.py')")
         output(UV, "venv", "--python", sys.executable, self.bin.parent, **self.options)
-        pins = ("--constraint", clone / "requirements.lock", *flags)
+        pins = ("--constraint", clone / "requirements.lock", *built_engine())
         output(UV, "pip", "install", "--python", self.bin / "python", *pins, source, **self.options)
 
     def run(self, program, *arguments, status=0):
@@ -113,7 +118,7 @@ CHECKS = (
 )
 
 
-def main(flags):
+def main():
     """Both are made from the last commit."""
     with TemporaryDirectory() as scratch:
         clone, dist = Path(scratch, "clone"), Path(scratch, "dist")
@@ -122,11 +127,11 @@ def main(flags):
         (wheel,) = dist.glob("*.whl")
         for name, source in {"wheel": wheel, "git": f"ethogram @ git+{clone.as_uri()}"}.items():
             print(f"Installing {source}", flush=True)
-            install = Install(Path(scratch, name), clone, source, flags)
+            install = Install(Path(scratch, name), clone, source)
             for check in CHECKS:
                 check(install)
                 print(f"  ok: {check.__name__.replace('_', ' ')}", flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()
