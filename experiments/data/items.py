@@ -5,6 +5,7 @@ and a stored study can name none.
 """
 
 import hashlib
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -97,12 +98,16 @@ def expected_columns(study: Mapping[str, Any], source: ItemFile) -> set[str]:
     return {*named, *(steps(name)[0] for name in named), *_template_names(study)}
 
 
-def _template_names(written: Any) -> Iterator[str]:
+def _template_names(study: Mapping[str, Any]) -> set[str]:
+    return {name for template in _templates(study) for name in names_in(template)}
+
+
+def _templates(written: Any) -> Iterator[str]:
     if isinstance(written, str) and "{" in written:
-        yield from names_in(written)
+        yield written
     elif isinstance(written, Mapping | list | tuple):
         for part in (*written, *written.values()) if isinstance(written, Mapping) else written:
-            yield from _template_names(part)
+            yield from _templates(part)
 
 
 def _with_fields(table: Table, source: ItemFile) -> Table:
@@ -133,6 +138,14 @@ def _add_spellings(draft: Draft) -> None:
                 gaps.append(row)
         if name not in defaults:
             draft.warn_of(gaps, f"'{name}' is empty, and a template uses it.")
+        _warn_if_printed_whole(draft, name)
+
+
+def _warn_if_printed_whole(draft: Draft, name: str) -> None:
+    whole = re.compile(rf"\{{\{{\s*{re.escape(name)}\s*\}}\}}")
+    if name != "options" and any(map(whole.search, _templates(draft.study))):
+        nested = [row for row, item in draft.each() if isinstance(item[name], dict | list)]
+        draft.warn_of(nested, f"'{name}' is nested, and a template shows it with its brackets.")
 
 
 def _keep_fields_alone(draft: Draft) -> None:

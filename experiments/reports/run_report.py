@@ -127,4 +127,5 @@ def _study(record: RunRecord) -> Section:
         "Ethogram": record.ethogram_version,
     }
     rows: list[Row] = [({"setting": key, "value": value}, {}) for key, value in settings.items()]
-    return Section("Study", (study.description,) if study.description else (), tables(rows))
+    origin = study.items_from and study.items_from.sentence(len(study.items))
+    return Section("Study", tuple(filter(None, (study.description, origin))), tables(rows))

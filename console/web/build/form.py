@@ -56,7 +56,9 @@ class Form:
             return self._within(path), str(error)
         nearest = max(around, key=lambda widget: len(widget.path))
         rest, cause = ".".join(path[len(nearest.path) :]), error.cause
-        return nearest.id, f"{rest}: {cause}" if rest else cause[:1].upper() + cause[1:]
+        if "." not in cause.partition(" ")[0]:  # a file's name keeps its case
+            cause = cause if rest else cause[:1].upper() + cause[1:]
+        return nearest.id, f"{rest}: {cause}" if rest else cause
 
     def _within(self, path: tuple[str, ...]) -> str:
         """The first field of a value that has no widget as a whole."""

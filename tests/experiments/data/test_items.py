@@ -99,6 +99,12 @@ def test_an_empty_cell_is_a_warning_unless_a_parameter_fills_it():
     assert (prompts(filled), filled.warnings()) == ({"1": "a", "2": "z"}, [])
 
 
+def test_a_nested_column_that_is_printed_whole_is_a_warning():
+    assert not load(name="t.json", study={"prompt": "{{ meta.page }}"}).warnings()
+    (warning,) = load(name="t.json", study={"prompt": "{{ meta }}"}).warnings()
+    assert "row 1 and 9 more: 'meta' is nested" in warning
+
+
 def test_duplicates_are_dropped_only_when_asked():
     assert len(load(ROWS * 2, drop_duplicates=True).items) == 10
 
