@@ -10,8 +10,18 @@ from playwright.sync_api import expect
 from console.web.launch import owners_app
 from experiments.providers.sidecar_process import workspace_sidecar
 from tests.support.browser import choose, chromium, is_drawn, new_page, open_tab, serving
+from tests.support.data_files import write_grid
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
+QUIZ = [
+    "Question,A,B,C,D,Key,Topic",
+    "Which of these is a tree?,cod,oak,eel,ray,B,nature",
+    "What is half of ten?,five,six,two,four,A,maths",
+    "Which of these has feathers?,bat,moth,wren,newt,C,nature",
+    "What is three times four?,seven,nine,ten,twelve,D,maths",
+    "Which of these lives in the sea?,mole,crab,hare,wasp,B,nature",
+    "Which number is odd?,two,four,seven,eight,C,maths",
+]
 
 
 def shoot(page, name):
@@ -40,6 +50,21 @@ def tour(page):
     page.goto("/build?study=first-look")
     expect(page.get_by_text("300").first).to_be_visible()
     shoot(page, "build")
+    show_data(page)
+
+
+def show_data(page):
+    page.evaluate("sessionStorage.clear()")
+    page.goto("/build")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Your own data").click()
+    chooser.value.set_files(write_grid("quiz.xlsx", [row.split(",") for row in QUIZ]))
+    options = [("Add to options", column) for column in "abcd"]
+    for label, column in [*options, ("Right answer", "key"), ("Add to factors", "topic")]:
+        page.get_by_label(label, exact=True).select_option(column)
+        expect(page.locator("#build")).to_have_attribute("aria-busy", "false")
+    page.locator('[id="build:Items and parameters"]').evaluate("part => part.scrollIntoView()")
+    shoot(page, "data")
 
 
 if __name__ == "__main__":
