@@ -113,7 +113,8 @@ class Deployment:
             health_check_period_s=POLL_SECONDS,
             graceful_shutdown_wait_loop_s=0.2,
         )
-        target = serve.RunTarget(replicas.bind(settings, share, lifeline), self._name, None)
+        application = replicas.bind(settings, self.count, share, lifeline)
+        target = serve.RunTarget(application, self._name, route_prefix=None)
         [self._handle] = serve.run_many([target], wait_for_applications_running=False)
 
     def _status(self) -> tuple[int, str, bool]:
@@ -140,7 +141,7 @@ class Deployment:
                     "in the environment that started Ray there."
                 )
             if remark and remark != said:
-                log.info("Ray says: %s", said := remark)
+                log.info("Ray says: %s", (said := remark).partition("\n")[0])
             await asyncio.sleep(POLL_SECONDS / 4)
 
     async def _watch(self, report_health: Callable[[bool], Awaitable[None]]) -> None:

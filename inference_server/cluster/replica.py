@@ -31,15 +31,17 @@ UNBOUNDED = 1 << 60
 
 @dataclass(frozen=True)
 class SharingLoader(Loader):
-    """Ray counts parts of a GPU and does not enforce them, so each replica keeps to its own."""
+    """Ray counts shares and does not enforce them, so each replica keeps to its own."""
 
+    host_share: float = 1
     gpu_share: float = 1
 
     def capacity(self) -> Memory:
         alone = super().capacity()
         shares = (int(device.total_bytes * self.gpu_share) for device in native.gpus())
         gpu = min(alone.gpu, sum(max(0, share - GPU_RESERVE) for share in shares))
-        return Memory(self.memory_budget or alone.total - (alone.gpu - gpu), gpu)
+        host = int((alone.total - alone.gpu) * self.host_share)
+        return Memory(self.memory_budget or host + gpu, gpu)
 
 
 class Relay:

@@ -28,14 +28,23 @@ class Settings:
 
 class Worker(Replica):
     # Serve awaits a constructor, and sends no call to a replica that is still in it.
-    async def __init__(self, settings: Settings, share: Share, lifeline: Any) -> None:  # type: ignore[misc]
+    async def __init__(  # type: ignore[misc]
+        self, settings: Settings, replicas: int, share: Share, lifeline: Any
+    ) -> None:
         self._lifeline = lifeline
         own_id = ray.get_runtime_context().get_node_id()
         node = next(each for each in ray.nodes() if each["NodeID"] == own_id)
+        places = node["Resources"]["CPU"] / share.cpus
         # Ray counts a core's hardware threads as CPUs, and llama.cpp wants real cores.
-        cores = int(machine.cores() * share.cpus / node["Resources"]["CPU"])
-        threads = settings.threads or max(1, min(share.cpus, cores))
-        loader = SharingLoader(threads, settings.memory_budget, settings.gpu_layers, share.gpu or 1)
+        threads = settings.threads or max(1, min(share.cpus, int(machine.cores() / places)))
+        host_share = 1 / min(replicas, int(places))
+        loader = SharingLoader(
+            threads,
+            settings.memory_budget,
+            settings.gpu_layers,
+            host_share=host_share,
+            gpu_share=share.gpu or host_share,
+        )
         name = f"{socket.gethostname()} ({node['NodeManagerAddress']})"
         super().__init__(name, loader, settings.models)
         await self.start()

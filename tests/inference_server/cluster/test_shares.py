@@ -1,5 +1,6 @@
 import pytest
 
+from inference_server import machine
 from inference_server.backend import RequestError
 from inference_server.cluster.replica import SharingLoader
 from inference_server.cluster.shares import Share, default_replicas, share_for
@@ -51,3 +52,10 @@ def test_by_default_each_gpu_has_a_replica_or_else_each_node():
 def test_a_replica_keeps_to_its_part_of_the_gpu(monkeypatch, free, usable):
     monkeypatch.setattr(native, "gpus", lambda: [native.Gpu("made up", free * GB, 24 * GB)])
     assert SharingLoader(threads=1, gpu_share=0.5).capacity().gpu == usable * GB
+
+
+def test_replicas_on_one_node_divide_its_memory(monkeypatch):
+    monkeypatch.setattr(native, "gpus", list)
+    monkeypatch.setattr(machine, "memory_bytes", lambda: 10 * GB)
+    assert SharingLoader(threads=1, host_share=0.25).capacity().total == 2 * GB
+    assert SharingLoader(1, memory_budget=5 * GB, host_share=0.25).capacity().total == 5 * GB
