@@ -45,11 +45,13 @@ class Outcome:
         return max(self.megabytes[8:]) / max(self.megabytes[4:6]) - 1
 
 
-def soak(models, seconds, folder):
+def soak(models, seconds, folder, *, warm=False):
     """`models` maps names to files. The first has seven clients in eight."""
     with _serving(models, folder) as (address, process), Client(address) as owner:
         listed, is_over = owner.models(), threading.Event()
         assert all(model.exact_replay for model in listed)
+        if warm:
+            _fill_memo(owner, listed[0].name)
         shares = cycle([listed[0]] * 7 + [listed[-1]])
         clients = [crowd.Client(n, address, next(shares), is_over) for n in range(CLIENTS)]
         for client in clients:
@@ -78,6 +80,11 @@ def _serving(models, folder):
         yield address, psutil.Process(Announcement.read(announced).pid)
 
 
+def _fill_memo(client, name):
+    """It holds 30,000 rows of a tiny model's logits. Filling slowly, it would pass for a leak."""
+    client.score(name, "a", [f"{number:04}{'x' * 36}" for number in range(1000)])
+
+
 def _memory(process, seconds):
     readings = []
     for _ in range(10):
@@ -104,7 +111,7 @@ def main():
     seconds = parser.parse_args().seconds
     with tempfile.TemporaryDirectory() as folder:
         models = {"tiny": tiny_model(Path(folder)), "smollm2-135m": fetch("smollm2-135m")}
-        outcome = soak(models, seconds, Path(folder))
+        outcome = soak(models, seconds, Path(folder), warm=True)
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in outcome.calls.most_common())
     print(f"{outcome.calls.total():,} calls from {CLIENTS} clients in {seconds:g} s: {kinds}")
     print(f"Unexpected answers: {len(outcome.surprises)}", *outcome.surprises[:10], sep="\n")
