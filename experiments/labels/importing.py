@@ -15,6 +15,7 @@ from experiments.labels import sample, scales
 from experiments.labels.kept import Label, keep_labels, labeller_name, read_labels
 from experiments.labels.ratings import ratings_of
 from experiments.labels.sheet import SKIP, skip_word
+from experiments.reports.sections import one_line
 from experiments.runs.ledger import Ledger
 from experiments.runs.record import Outcome
 from experiments.runs.run import Run
@@ -62,7 +63,7 @@ class _File:
             try:
                 label = self._label(row, drawn)
             except EthogramError as error:
-                raise table.fault(row, str(error)) from None
+                raise table.fault(row, one_line(str(error))) from None
             first, same = found.setdefault(label.key, (row, label))
             if same.label != label.label:
                 raise table.fault(row, f"row {first.number} gives this reply another label.")

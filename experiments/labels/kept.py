@@ -12,6 +12,9 @@ from experiments.runs.record import Record
 from experiments.runs.run import Run
 
 FILE = "labels.json"
+GUEST = " (guest)"
+"""Ends the name of a labeller who came through a share."""
+
 _TABLE = "labels"
 _LONGEST_NAME = 60
 

@@ -1,12 +1,12 @@
 """What `ethogram labels check` and the console's Judge check tab show."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from experiments.errors import EthogramError
 from experiments.labels import scales
 from experiments.labels.checking import raters_of, warnings_of
-from experiments.labels.results import Checked
+from experiments.labels.results import Agreement, Checked, Corrected
 from experiments.reports import labelling
 from experiments.reports.sections import Section
 from experiments.runs.result import Reading, read_run
@@ -59,7 +59,7 @@ def overview(
             )
         usual, warnings = list(raters.usual()), tuple(warnings_of(raters))
     result = read(run).result
-    lists = {
+    lists: dict[str, Sequence[Agreement | Corrected]] = {
         "agreements": usual,
         "corrected_estimates": result.corrected_estimates,
         "corrected_effects": result.corrected_effects,

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from experiments.labels.kept import GUEST
 from experiments.labels.results import Checked, Corrected, CorrectedEffect
 from experiments.reports import figures
 from experiments.stats.results import Effect, Estimate
 
 
 def corrected_claim(result: Checked, claimed: Sequence[Effect] | Sequence[Estimate]) -> str:
-    """The claim's numbers again, by the labeller who has the largest sample. It may be empty."""
+    """The claim's numbers again, by the largest sample, and the owner's before any guest's."""
     places = [_place(raw) for raw in claimed]
     by_labeller: dict[str, list[Corrected]] = {}
     for found in (*result.corrected_estimates, *result.corrected_effects):
@@ -16,7 +17,10 @@ def corrected_claim(result: Checked, claimed: Sequence[Effect] | Sequence[Estima
             by_labeller.setdefault(found.labeller, []).append(found)
     if not by_labeller:
         return ""
-    largest = max(by_labeller.values(), key=lambda own: sum(found.labels for found in own))
+    largest = max(
+        by_labeller.values(),
+        key=lambda own: (not own[0].labeller.endswith(GUEST), sum(found.labels for found in own)),
+    )
     numbers = ", and ".join(map(_number, largest))
     caveat = ", not adjusted for stopping" * bool(largest[0].stopping)
     return f" Corrected by the labels of {largest[0].labeller}, that is {numbers}{caveat}."

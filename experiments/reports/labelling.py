@@ -16,6 +16,10 @@ _AMONG = {
     "other": "outside the random sample",
     "all": "over all replies",
 }
+_NOT_CORRECTED = (
+    "A correction takes labels of the random sample, from the Label page or a sheet, and a measure"
+    " whose values are 0 or 1."
+)
 _EXCERPT = 160
 
 
@@ -32,6 +36,9 @@ def corrections(result: Checked, measure: str, full: bool) -> Iterator[Section]:
     own = [each for each in result.corrected_estimates if each.measure == measure]
     estimates = [each for each in result.estimates if each.measure == measure]
     effects = [each for each in result.effects if each.measure == measure]
+    is_labelled = any(each.measure == measure for each in result.agreements)
+    if estimates and is_labelled and not own:
+        yield Section(f"{measure}: not corrected", (_NOT_CORRECTED,))
     for labeller in dict.fromkeys(each.labeller for each in own):
         rates = distinct(each for each in own if each.labeller == labeller)
         rows = (

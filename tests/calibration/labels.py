@@ -11,13 +11,14 @@ from zlib import crc32
 import numpy as np
 from scipy.special import expit, logit
 
+from experiments.labels.correcting import FEWEST_LABELS
 from experiments.stats import intervals
 from experiments.stats.checked import NO, UNDECIDED, UNLABELLED, YES, CheckedArm
 from experiments.stats.correction import corrected
 from experiments.stats.strata import Arm, Strata
 
 REPLICATIONS = 2000
-LABELS = (300, 50, 15)
+LABELS = (300, 50, FEWEST_LABELS)
 NODES, NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(24)
 NODE_WEIGHTS = NODE_WEIGHTS / NODE_WEIGHTS.sum()
 
@@ -43,6 +44,8 @@ class Design:
     """The judge leaves 30% of yes and 5% of no unscored. The labeller skips 30% of those, and 5%
     of the rest."""
     between: bool = False
+    lossy: bool = False
+    """Items keep from a quarter to all of their repeats, so replies weigh unequally."""
 
     def name(self):
         traits = {
@@ -51,6 +54,7 @@ class Design:
             "errors by item": self.error_sd,
             "unscored and skipped": self.gaps,
             "between items": self.between,
+            "unequal repeats": self.lossy,
         }
         return [
             f"{self.items} × {self.repeats}",
@@ -92,6 +96,7 @@ DESIGNS = (
     Design(20, 50, "rare", item_sd=1.5),
     Design(50, 20, item_sd=1.5, error_sd=1.5, gaps=True),
     Design(30, 30, item_sd=1.0, error_sd=1.5, between=True),
+    Design(40, 40, item_sd=1.0, error_sd=1.0, lossy=True),
     Design(400, 1, item_sd=1.0, error_sd=1.0),
 )
 
@@ -104,8 +109,11 @@ class Simulated:
         chances = [design.chances(arm, *drawn[arm * design.between]) for arm in (0, 1)]
         self.these_items = [_rate(each.mean(axis=1)) for each in chances]
         self.population = [self._population(arm) for arm in (0, 1)]
+        self.n = np.linspace(
+            design.repeats / (4 if design.lossy else 1), design.repeats, design.items
+        ).astype(int)
         flat = (each.reshape(replications, design.items, 9) for each in chances)
-        self.replies = [self.random.multinomial(design.repeats, each) for each in flat]
+        self.replies = [self.random.multinomial(self.n, each) for each in flat]
 
     def _population(self, arm):
         chances = self.design.chances(arm, NODES[:, None], NODES[None, :])
@@ -114,7 +122,7 @@ class Simulated:
     def _arm(self, arm, yes):
         """Of the judge's verdicts, or only for its layout."""
         item = np.arange(self.design.items) + arm * self.design.between * self.design.items
-        n = np.full(len(item), float(self.design.repeats))
+        n = self.n.astype(float)
         return Arm.of(Strata(np.full(len(item), arm), item, item, n, yes, n * yes * (1 - yes)))
 
     def checked(self, arm, labels):

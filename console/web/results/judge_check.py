@@ -45,7 +45,7 @@ def build(view: View, measure: gr.Dropdown) -> None:
         try:
             if not empty:
                 found = overview(run, name, between, _DISAGREEMENTS, lab.readings.get)
-                sections = list(found.sections())
+                sections = [each for each in found.sections() if not each.warning]
         except EthogramError as error:
             empty = str(error)
         about = {"run_id": run.id, "measure": name, "labellers": labellers}

@@ -7,6 +7,7 @@ from experiments.bundles.importing import import_bundle
 from experiments.calls import CallFailed, Reply, ToolCall
 from experiments.labels.kept import keep_labels, read_labels
 from experiments.reports.headline import headline
+from experiments.reports.run_report import summary
 from experiments.runs.execution import Watcher
 from experiments.runs.readings import Readings, stored_result
 from experiments.runs.rejudging import read_judges, rejudge
@@ -229,3 +230,19 @@ def test_a_bundle_carries_the_labels_and_gives_the_same_numbers(scripted, monkey
     there = read_run(import_bundle(tmp_path / "run.zip").run).result
     assert (there.agreements, there.corrected_effects) == (here.agreements, here.corrected_effects)
     assert there.corrected_effects[0].value is not None
+
+
+def test_a_guests_larger_sample_does_not_take_over_the_claim(scripted):
+    run = fooled_run(scripted, repeats=30)
+    imported(run, filled(run, 60), "kim (guest)")
+    assert "labels of reader," in headline(imported(run, filled(run, 40)))
+
+
+def test_a_graded_measure_gets_agreement_and_says_why_it_has_no_correction(scripted):
+    scripted(lambda call: '{"reason": "r", "quote": "", "label": "part"}', name="critic")
+    grades = {"no": 0, "part": 0.5, "yes": 1}
+    judges = {"opens": {"type": "llm", "model": "critic", "rubric": "Open?", "labels": grades}}
+    run = fooled_run(scripted, judges=judges, repeats=10)
+    result = imported(run, filled(run, 20))
+    assert (result.agreements[0].value, result.corrected_estimates) == (0, ())
+    assert "opens: not corrected" in [each.heading for each in summary(result, full=False)]
