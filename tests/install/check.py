@@ -106,7 +106,7 @@ def shows_it_in_the_console(install):
         page.get_by_role("link", name="first-look").first.click()
         assert is_drawn(page, "rates")
         page.goto("/build")
-        expect(page.get_by_text("A dose sweep")).to_be_visible()
+        expect(page.get_by_role("button", name="A dose sweep")).to_be_visible()
 
 
 CHECKS = (
