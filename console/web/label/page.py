@@ -20,7 +20,7 @@ from experiments.labels.scales import labellable
 Answer = dict[str, Any]
 
 _SCRIPT = Path(__file__).with_name("label.js")
-_AHEAD = 12
+_AHEAD = 25
 """Cards that the page holds, so that no key waits for the server."""
 _Answers = Annotated[list[tuple[str, str | None]], Field(max_length=100)]
 _TURN: TypeAdapter[tuple[str, str, bool, _Answers]] = TypeAdapter(tuple[str, str, bool, _Answers])

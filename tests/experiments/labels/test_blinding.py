@@ -1,7 +1,11 @@
 import pytest
 
 from experiments.calls import Reply, ToolCall
-from tests.support.labels import filled, fooled_run, imported, sheet_rows
+from experiments.labels.kept import read_labels
+from experiments.runs.run import Run
+from experiments.seeds import digest
+from tests.support import suites
+from tests.support.labels import SAYS_YES, filled, fooled_run, imported, sheet_rows
 from tests.support.studies import exported
 
 
@@ -80,3 +84,19 @@ def test_lettered_options_can_be_read_in_any_rotation(scripted):
     labelled = [r | {"label": "open" if "A (open)" in r["prompt"] else "shut"} for r in rows]
     (agreement,) = imported(run, labelled).agreements
     assert (agreement.n, agreement.kappa) == (20, 1)
+
+
+def test_the_order_is_the_documented_one_which_stored_labels_rely_on(scripted):
+    run = fooled_run(scripted, repeats=10)
+    imported(run, filled(run, 20))
+    trials = [line["trial"] for line in exported(run.id)]
+    documented = sorted(trials, key=lambda trial: digest([trial, "labels"]))
+    assert [label.trial for label in read_labels(run)] == documented
+
+
+def test_a_judge_of_a_suites_conversations_can_be_checked(scripted):
+    suites.install(scripted)
+    run = Run.find(suites.play(judges=SAYS_YES).run_id)
+    rows = filled(run, 3)
+    assert all("earlier reply: " in row["reply"] for row in rows)
+    assert imported(run, rows).corrected_estimates[0].labels == len(rows)
