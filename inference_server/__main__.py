@@ -92,9 +92,13 @@ async def serve_replicas(
     arguments: argparse.Namespace, endpoint: Endpoint, models: dict[str, Wanted]
 ) -> None:
     """It has no owner: the workspace's commands name files, which other nodes may not have."""
-    from inference_server.cluster.backend import ClusterLoader
-    from inference_server.cluster.deployment import Deployment
-    from inference_server.cluster.worker import Settings
+    try:
+        from inference_server.cluster.backend import ClusterLoader
+        from inference_server.cluster.deployment import Deployment
+        from inference_server.cluster.worker import Settings
+    except ModuleNotFoundError as error:
+        message = f"--ray needs all of the extra ethogram[ray], and {error.name} is missing."
+        raise RequestError(message) from None
 
     settings = Settings(models, arguments.threads, arguments.memory_budget, arguments.gpu_layers)
     deployment = Deployment(arguments.ray, arguments.replicas, settings)
