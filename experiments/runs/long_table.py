@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Any
 
 import pandas as pd
 
@@ -12,7 +13,7 @@ from experiments.studies.procedure import Observation
 from experiments.studies.study import Study
 from experiments.transcript import Trial
 
-_TYPES = {
+_TYPES: dict[str, Any] = {
     **dict.fromkeys(["item", "cluster", "measure", "status", "label"], "category"),
     **dict.fromkeys(["value", "reply_chars", "reply_tokens"], "float64"),
     "repeat": "int64",
