@@ -20,7 +20,7 @@ from experiments.stats.strata import (
 from experiments.stats.table import Measure
 from experiments.stats.tally import Tally
 
-DRAWS = 400
+DRAWS = 200
 _QUANTILES = (np.arange(DRAWS) + 0.5) / DRAWS
 
 

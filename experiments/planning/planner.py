@@ -54,9 +54,10 @@ def plan_study(plan: Plan, asked: Question, pilot: Reading | None = None) -> Stu
     detectable = sizing.detectable(largest)
     effect = abs(asked.effect) if asked.effect else detectable.value
     ways = list(_ways(sizing, effect)) if asked.effect and effect else []
+    needed = next(iter(ways), None)
     varied: Varied = "items" if shape.clustered else "repeats"
     if asked.effect and effect:
-        curve = sizing.by_count(ways[0].varied if ways else varied, effect, next(iter(ways), None))
+        curve = sizing.by_count(needed.varied if needed else varied, effect, needed)
     else:
         curve = sizing.by_effect(min(2 * (effect or largest), largest))
     helps, advice = _advice(replace(sizing, beliefs=evidence.estimated), effect or largest / 2)
@@ -72,13 +73,13 @@ def plan_study(plan: Plan, asked: Question, pilot: Reading | None = None) -> Stu
         variances=_variances(evidence, shape, effect or 0.0),
         current=sizing.size(shape.units, study.repeats, effect),
         detectable=detectable,
-        needed=next(iter(ways), None),
+        needed=needed,
         alternatives=tuple(ways),
         helps=helps,
         advice=advice,
         curve=curve,
         paced_by=sizing.cost.run_id,
-        notes=(*evidence.estimated.notes, *_notes(study, sizing, pilot)),
+        notes=(*evidence.estimated.notes, *_notes(study, sizing, pilot, needed)),
     )
 
 
@@ -151,7 +152,9 @@ def _advice(sizing: Sizing, effect: float) -> tuple[Literal["items", "repeats", 
     return "items", "More items help more than more repeats." + cuts
 
 
-def _notes(study: Study, sizing: Sizing, pilot: Reading | None) -> Iterator[str]:
+def _notes(
+    study: Study, sizing: Sizing, pilot: Reading | None, needed: Needed | None
+) -> Iterator[str]:
     if sizing.rule:
         yield (
             "The stop rule watches this contrast, so this is the power of its confidence sequence,"
@@ -161,6 +164,9 @@ def _notes(study: Study, sizing: Sizing, pilot: Reading | None) -> Iterator[str]
         yield "Power is for this effect's own interval, before Holm's adjustment for the others."
     if study.cluster:
         yield "More items means more clusters, of the sizes that the study has now."
+    if needed and study.items_from and needed.items > len(study.items):
+        rows = study.items_from.matching
+        yield f"The plan takes {needed.items:,} items, and the study's file has {rows:,}."
     if pilot is None:
         return
     if pilot.record.study.models != study.models:

@@ -80,7 +80,8 @@ class Prospect:
         if rule:
             return self._under(rule)
         if self.shape.binary and not self.sampled:
-            return np.asarray(ndtr((self.effect - self._newcombe_reach()) / self._error))
+            can_ever = sum((Z**2 / (size + Z**2)) ** 2 for size in self._sizes) < 1
+            return np.asarray(can_ever * ndtr((self.effect - self._newcombe_reach()) / self._error))
         return self._of_t()
 
     @cached_property
@@ -177,11 +178,13 @@ class Prospect:
         found = ndtr((margin + correlation * _NORMAL) / np.sqrt(1 - correlation**2))
         return np.where(df > 0.5, found.mean(axis=-1), 0.0)
 
-    def _unnormal(self) -> tuple[Floats, Floats]:
-        shape, (between, within) = self.shape, self._variances
-        trials = np.asarray(self.repeats * shape.strata[0] / shape.clusters[0])
-        rates = self.beliefs.rates(self.effect)
-        return skew_and_kurtosis(rates, within, trials, between if shape.paired else None)
+    def _unnormal(self) -> tuple[float, float]:
+        """Of the middle case, where there are many."""
+        shape, rates = self.shape, self.beliefs.rates(self.effect)
+        trials = self.repeats * shape.strata[0] / shape.clusters[0]
+        cases = np.maximum(*rates), np.minimum(*rates), *self._variances, trials
+        high, low, between, within, trials = (float(np.median(each)) for each in cases)
+        return skew_and_kurtosis(high, low, within, trials, between if shape.paired else None)
 
     def _cautious(self) -> Floats:
         """The smaller arm's cautious size, if as many clusters have mixed repeats as expected."""

@@ -1,0 +1,73 @@
+from collections import Counter
+
+import pytest
+
+from experiments.errors import EthogramError
+from experiments.runs.plan import make_plan
+from experiments.stopping.monitor import Monitor
+from experiments.studies.loading import load_study
+from tests.support.effects import drivers
+from tests.support.studies import GATE
+
+
+def rounds_of(**changes):
+    return Monitor(load_study(GATE | {"stop": {}, "repeats": 2} | changes).study).rounds
+
+
+def dealt(rounds):
+    return [list(rounds.trials(range(at, at + 1), "target", 4)) for at in range(len(rounds))]
+
+
+@pytest.mark.parametrize(("items", "adds", "count"), [(9, "repeats", 2), (10, "clusters", 10)])
+def test_rounds_follow_the_scope_and_hold_every_trial_once(items, adds, count):
+    rounds = rounds_of(items=drivers(items))
+    each = dealt(rounds)
+    assert (rounds.adds, len(rounds), rounds.sizes) == (adds, count, list(map(len, each)))
+    assert Counter(t.id for ts in each for t in ts) == Counter(
+        t.id for t in rounds.study.trials("target")
+    )
+    assert all(rounds.of(trial) == at for at, trials in enumerate(each) for trial in trials)
+
+
+def test_the_order_follows_the_seed_and_not_the_file():
+    order = rounds_of(items=drivers(30)).of_item
+    assert order == rounds_of(items=drivers(30)[::-1]).of_item
+    assert order != rounds_of(items=drivers(30), seed=8).of_item
+
+
+def test_clusters_stay_whole():
+    rounds = rounds_of(items=drivers(36, firm=lambda n: n // 3), cluster="firm")
+    assert len(rounds) == 12
+    assert all(rounds.of_item[f"d{n}"] == rounds.of_item[f"d{n // 3 * 3}"] for n in range(36))
+
+
+def test_a_factor_between_items_gets_its_share_in_each_round():
+    rounds = rounds_of(items=drivers(60, threat=lambda n: "none" if n % 3 else "shutdown"))
+    shares = [Counter(trial.factors["threat"] for trial in trials) for trials in dealt(rounds)]
+    assert shares == [{"none": 4, "shutdown": 2}] * 20
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"stop": {"factor": "thraet"}}, "stop.factor: .* Did you mean 'threat'"),
+        ({"stop": {"level": "none"}}, "stop.level: 'none' is the baseline"),
+        ({"stop": {"measure": "closes"}}, "stop.measure: there is no measure"),
+        ({"stop": {"when": "width"}}, "needs a `width`"),
+        ({"stop": {"when": "sign", "width": 0.1}}, "when: either"),
+        ({"stop": {"width": 10}}, "0.1 is ten points"),
+        ({"stop": {"scale": [5, 1]}}, "least value"),
+        ({"stop": {"factor": "model"}}, "no factor with two levels or more 'model'"),
+        ({"stop": {}, "judges": {}}, "no judge"),
+        ({"stop": {}, "factors": {}, "system": ""}, "nothing varies"),
+    ],
+)
+def test_a_bad_rule_is_refused_before_anything_runs(changes, words, scripted):
+    scripted()
+    with pytest.raises(EthogramError, match=words):
+        make_plan(load_study(GATE | changes))
+
+
+def test_a_suite_has_no_stop_rule():
+    with pytest.raises(EthogramError, match="stop: has no use here"):
+        load_study({"kind": "conversation", "suite": "sycophancy-deep", "stop": {}})
