@@ -57,7 +57,8 @@ def learn(arms: Arms, measure: Measure, scored: tuple[float, float]) -> tuple[Be
         return base
 
     def draw(value: float, df: float) -> Floats:
-        return value * df / chdtri(df, random.permutation(_QUANTILES)) if df else one(0)
+        quantiles = random.permutation(_QUANTILES)
+        return np.asarray(value * df / chdtri(df, quantiles)) if df else one(0)
 
     estimated = beliefs(estimated, one(total), one(within))
     drawn = beliefs(drawn, draw(total, total_df), draw(within, within_df))

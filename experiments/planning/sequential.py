@@ -62,12 +62,13 @@ def sequential_power(rule: Rule, course: Course) -> Floats:
     if rule.width is None:
         return np.asarray(power)
     reach = rule.width / rule.span / 2
-    return np.where(boundary / bets < reach, ndtr((effect / reach - 1) * end), power)
+    when_narrow = ndtr((effect / reach - 1) * end)
+    return np.asarray(np.where(boundary / bets < reach, when_narrow, power))
 
 
 def _of_single_trials(chances: tuple[Floats, Floats], stakes: Floats) -> tuple[Floats, Floats]:
     """The mean loss and the deviation of log(1 + stake (y - p)), over those of a normal y."""
-    loss, squares, variance = np.zeros(3)
+    loss = squares = variance = np.zeros_like(stakes)
     for p in chances:
         won, lost = np.log1p(stakes * (1 - p)), np.log1p(-np.minimum(stakes * p, MOST_AT_RISK))
         loss = loss - p * won - (1 - p) * lost

@@ -63,4 +63,4 @@ def _noise(p: Floats, trials: float) -> tuple[Floats, Floats, Floats]:
 
 
 def _mean(values: Floats) -> Floats:
-    return values @ _WEIGHTS @ _WEIGHTS
+    return np.asarray(values @ _WEIGHTS @ _WEIGHTS)

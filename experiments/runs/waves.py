@@ -34,7 +34,8 @@ def play(
         return chain.from_iterable(each)
 
     if stopped := record.stopped:
-        counted = trials(Rounds(record.study, stopped.adds), range(stopped.round))
+        rounds = Rounds(record.study, stopped.adds)
+        counted = trials(rounds, range(len(rounds))[: stopped.round])
         return record if finish(counted) else None
     monitor, wave = Monitor(record.study), range(0)
     rounds = monitor.rounds

@@ -75,7 +75,7 @@ def in_words(when: When, width: float | None) -> str:
 class Stopped(Value):
     """Where a run under a stop rule ended. Later rounds count for nothing."""
 
-    round: int
+    round: int = Field(ge=1)
     """The last that counts, from 1."""
     reason: Reason
     adds: Unit

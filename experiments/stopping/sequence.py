@@ -155,4 +155,4 @@ def _log_sum(logs: Floats) -> Floats:
 def _centres(means: Floats, counts: Floats) -> Floats:
     """Each column's mean over the earlier rows, and one made-up value of a half."""
     sums = means * counts
-    return (sums.cumsum(axis=-2) - sums + 0.5) / (counts.cumsum(axis=-2) - counts + 1)
+    return ratio(sums.cumsum(axis=-2) - sums + 0.5, counts.cumsum(axis=-2) - counts + 1)

@@ -45,9 +45,9 @@ def sections(result: "Result") -> list[Section]:
     if stop.reason == "sign":
         sentences.append("An effect that stops a run tends to look larger than it is.")
     numbers = {
-        "effect": figures.figure(effect and effect.value, style),
+        "effect": figures.figure(effect.value if effect else None, style),
         "95% interval": figures.interval(effect, style) if effect else figures.UNDEFINED,
-        "p (anytime)": figures.figure(effect and effect.p, figures.p_value),
+        "p (anytime)": figures.figure(effect.p if effect else None, figures.p_value),
         "trials": f"{result.counts.done + result.counts.error:,}",
         "maximum": f"{stop.max_trials:,}",
     }
