@@ -68,6 +68,8 @@ class Endpoint:
         self._held.close()
 
     def _answer(self, seen):
+        if seen.body is None:  # its caller was killed after sending the headers
+            return None
         with self._lock:
             is_troubled = self._calls_left > 0
             self._calls_left -= is_troubled
