@@ -16,7 +16,9 @@ from google.protobuf.message import Message
 from grpc import StatusCode
 from ray import serve
 from ray.exceptions import RayError, RayTaskError
+from ray.serve.config import RequestRouterConfig
 from ray.serve.exceptions import DeploymentUnavailableError
+from ray.serve.experimental.round_robin_router import RoundRobinRouter
 from ray.util import placement_group
 
 from inference_server.backend import RequestError
@@ -104,12 +106,14 @@ class Deployment:
             log.warning("Warning: Ray Serve already runs proxies here. Our replicas get no route.")
         # Ray removes a placement group when the process that made it ends, however it does.
         lifeline = placement_group([{"memory": 1}])
+        # The default router sends a burst of parts to one replica, whose queue still looks short.
         replicas = serve.deployment(
             Worker,
             name="replicas",
             num_replicas=self.count,
             ray_actor_options={"num_cpus": share.cpus, "num_gpus": share.gpu},
             max_ongoing_requests=MAX_PARTS_AT_A_REPLICA,
+            request_router_config=RequestRouterConfig(request_router_class=RoundRobinRouter),
             health_check_period_s=POLL_SECONDS,
             graceful_shutdown_wait_loop_s=0.2,
         )

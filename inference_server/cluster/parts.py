@@ -17,7 +17,7 @@ Part = dict[int, Sequence[int]]
 positions, or layers."""
 
 PARTS_PER_REPLICA = 2
-"""Ray compares two random replicas for each part, so one part each would leave some idle."""
+"""Replicas take turns, so that each gets some of a call's early prompts and some of its late."""
 FEWEST_MERGED = 256
 """One prompt's samples are cut only for replicas that would idle, and into no less than this."""
 

@@ -53,8 +53,9 @@ class Running:
 
     def wait_for(self, pattern):
         def found():
-            assert self.process.poll() is None, self.log.read_text()
-            return self.said(pattern) or time.sleep(0.3)
+            has_ended, matches = self.process.poll() is not None, self.said(pattern)
+            assert matches or not has_ended, self.log.read_text()
+            return matches or time.sleep(0.3)
 
         return eventually(found, START_SECONDS)[0]
 
@@ -73,6 +74,7 @@ class Cluster:
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN_PATH": str(folder / "token"),
+            "RAY_worker_register_timeout_seconds": str(START_SECONDS),
             "RAY_TMPDIR": str(folder),
             "ETHOGRAM_TOKEN": TOKEN,
             "PYTHONUNBUFFERED": "1",
@@ -117,6 +119,18 @@ def _is_replica(process):
     return False
 
 
+def _start_node(cluster, role, stack, attempts=4):
+    """Ray gives a node 30 seconds to start, which a busy machine can miss."""
+    with ExitStack() as attempt:
+        node = attempt.enter_context(cluster.running(BIN / "ray", "start", *role, *NODE))
+        said = node.wait_for("Ray runtime started|timed out during startup")
+        if said == "Ray runtime started":
+            stack.enter_context(attempt.pop_all())
+            return node
+    assert attempts > 1, node.log.read_text()
+    return _start_node(cluster, role, stack, attempts - 1)
+
+
 @contextmanager
 def two_nodes():
     assert is_cut_off()
@@ -125,7 +139,5 @@ def two_nodes():
         made = tempfile.TemporaryDirectory(prefix="ray", dir="/tmp", ignore_cleanup_errors=True)
         cluster = Cluster(Path(stack.enter_context(made)))
         for role in ROLES:
-            node = stack.enter_context(cluster.running(BIN / "ray", "start", *role, *NODE))
-            node.wait_for("Ray runtime started")
-            cluster.nodes.append(node)
+            cluster.nodes.append(_start_node(cluster, role, stack))
         yield cluster
