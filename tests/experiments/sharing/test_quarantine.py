@@ -56,10 +56,12 @@ def test_a_named_file_is_neither_read_nor_run(tmp_path):
         ("#" * 1_000_001, "up to 1,000,000 characters"),
         (LAUGHS, "aliases make it too large"),
         ("a: &a [*a]", "aliases make it too large"),
-        ("a: " + "[" * 600 + "]" * 600, "not valid YAML"),
-        (as_text(repeats=10**12), "up to 100,000 trials"),
+        ("a: " + "[" * 600 + "]" * 600, "nested deeper than the limit"),
+        (as_text(repeats=10**6), "up to 100,000 trials"),
         (as_text(prompt="{{ who * 100000 }}"), "too long"),
-        pytest.param(as_text(prompt="{{ who * 1000000000 }}"), "time or memory", marks=linux_only),
+        pytest.param(
+            as_text(follow_ups=["{{ 'x' * 9000000 }}"] * 200), "time or memory", marks=linux_only
+        ),
     ],
     ids=["size", "aliases", "circle", "nesting", "trials", "prompt", "memory"],
 )
