@@ -5,6 +5,7 @@ then streamed, under names from a fixed list, so none can land outside the folde
 """
 
 import hashlib
+import os
 import re
 import shutil
 import stat
@@ -99,6 +100,8 @@ class Bundle:
                     limits.check_size(f"A line of {name}", line, limits.DATA_FILE_BYTES)
                     found.update(chunk)
                     file.write(chunk)
+                file.flush()
+                os.fsync(file.fileno())
             if found.hexdigest() != expected:
                 raise damaged(self.name, f"its {name} has changed since it was exported")
 

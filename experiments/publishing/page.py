@@ -27,8 +27,7 @@ _TEMPLATES.filters |= {"one_line": one_line, "where": figures.where}
 
 def read(run: Run) -> Reading:
     """The page is for others, so it is made of the scrubbed run."""
-    with run.ledger(run.record()):  # its owner is told the cause of any damage
-        return read_run(scrubbed(run))
+    return read_run(scrubbed(run))
 
 
 def render(reading: Reading) -> Iterator[str]:

@@ -36,7 +36,9 @@ def find_scrubbed(run_id: str) -> Run | None:
 
 
 def scrubbed(run: Run) -> Run:
-    return _ScrubbedRun(_ScrubbedFolder(run.path))
+    """For its owner, who is first told the cause of any damage."""
+    with run.ledger(run.record()):
+        return _ScrubbedRun(_ScrubbedFolder(run.path))
 
 
 def scrubbed_record(record: RunRecord) -> RunRecord:

@@ -1,5 +1,6 @@
 """A run moves whole, and takes nothing of its owner's with it."""
 
+import csv
 import json
 from pathlib import Path
 
@@ -9,6 +10,9 @@ import pytest
 from experiments.bundles import allowing
 from experiments.bundles.importing import import_bundle
 from experiments.calls import Reply
+from experiments.errors import EthogramError
+from experiments.labels.importing import import_labels
+from experiments.labels.sheet import sheet
 from experiments.runs.listing import list_runs
 from experiments.runs.replay import replay
 from experiments.runs.result import read_run
@@ -147,3 +151,24 @@ def test_a_result_that_the_trials_do_not_bear_out_is_named_and_replaced(scripted
     true = result.effects[0].value
     assert arrival.difference == f"effects.0.value is {true}, and not 0.99"
     assert json.loads(arrival.run.folder.read("result.json"))["effects"][0]["value"] == true
+
+
+def test_its_owner_is_told_why_a_run_cannot_be_exported(scripted):
+    scripted()
+    run = Run.find(start(repeats=1).run_id)
+    (run.path / "trials.jsonl").write_text("damaged\n")
+    with pytest.raises(EthogramError, match=r"trials\.jsonl, line 1"):
+        exported_bundle(run.id)
+
+
+def test_labels_move_and_correct_the_same_numbers_under_another_id(scripted):
+    scripted()
+    own = Run.find(start(repeats=40).run_id)
+    ids = [row["reply_id"] for row in csv.DictReader(sheet(own, None, 50, blind=True))]
+    rows = (f"{reply_id},{'yes' if n % 3 else 'no'}\n" for n, reply_id in enumerate(ids))
+    Path("labels.csv").write_text("".join(["reply_id,label\n", *rows]))
+    list(import_labels(own, Path("labels.csv"), "a rule", None))
+    arrival = import_bundle(exported_bundle(own.id))
+    before, after = read_run(own).result, read_run(arrival.run).result
+    assert (arrival.difference, before.corrected_effects[0].labels) == (None, 50)
+    assert after == before.model_copy(update={"run_id": f"{own.id}-2"})
