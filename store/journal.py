@@ -80,6 +80,7 @@ class Journal(Mapping[str, Document]):
                 self._synced = time.monotonic()
 
     def close(self) -> None:
+        self._offsets = Offsets()
         self._reader.close()
         if self._writer:
             with self._writer:

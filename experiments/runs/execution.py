@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from threading import Event
 
@@ -37,7 +37,8 @@ def execute(
     generate: bool = True,
 ) -> Result:
     """The caller holds the run's lock. However this ends, what has arrived is kept."""
-    with run.ledger(record, writable=True) as ledger:
+    with ExitStack() as writing:
+        ledger = writing.enter_context(run.ledger(record, writable=True))
         jobs = Jobs(record, ledger)
         began = saved = time.monotonic()
 
@@ -81,7 +82,7 @@ def execute(
         try:
             watcher.on_progress(run, jobs.counts)
             ended = do_jobs(Dispatcher(providers))
-            ledger.flush()
+            writing.close()  # frees the journals' index before the reading makes its own
             whole = jobs.counts.done + jobs.counts.error == jobs.counts.planned
             whole &= bool(record.stopped) or not record.study.stop
             status: Status = "cancelled" if not ended else "complete" if whole else "interrupted"
