@@ -64,7 +64,7 @@ class Sizing:
 
         fewest = MIN_CLUSTERS if varied == "items" else 1
         most = max(limits.TRIALS // self._trials(*at(1)), fewest)
-        enough, ends = self._least(lambda n: self.power(*at(n), effect), fewest, most, np.ceil)
+        enough, ends = self._least(lambda n: self.power(*at(n), effect), fewest, most, whole=True)
         if enough is None:
             return None
         shown = self._items if varied == "items" else int
@@ -77,7 +77,7 @@ class Sizing:
         def power(effect: Floats) -> Floats:
             return self.power(self.shape.units, self.repeats, effect)
 
-        value, (low, high) = self._least(power, most * 1e-6, most, np.asarray)
+        value, (low, high) = self._least(power, most * 1e-6, most, whole=False)
         return Detectable(value=value, range=Range(low=low, high=high) if self.uncertain else None)
 
     def by_count(self, varied: Varied, effect: float, enough: Size | None) -> Curve:
@@ -108,13 +108,20 @@ class Sizing:
         power: Callable[[Floats], Floats],
         fewest: float,
         most: float,
-        rounded: Callable[[Floats], Floats],
+        *,
+        whole: bool,
     ) -> tuple[float | None, list[float | None]]:
         """Where the mean power meets the target, and the range of where each draw's does."""
+
+        def rounded(x: Floats) -> Floats:
+            return np.ceil(x) if whole else x
 
         def search(met: Callable[[Floats], Any]) -> Floats:
             low, high = np.array([fewest * 0.999]), np.array([float(most)])
             for _ in range(_HALVINGS):
+                is_next = (rounded(high) - rounded(low) == 1) & (low >= fewest)
+                if whole and (is_next | (high <= fewest)).all():
+                    break
                 middle = np.sqrt(low * high)
                 enough = met(rounded(middle))
                 low, high = np.where(enough, low, middle), np.where(enough, middle, high)
