@@ -127,5 +127,5 @@ def _study(record: RunRecord) -> Section:
         "Ethogram": record.ethogram_version,
     }
     rows: list[Row] = [({"setting": key, "value": value}, {}) for key, value in settings.items()]
-    origin = study.items_from and study.items_from.sentence(len(study.items))
+    origin = study.items_from.sentence(len(study.items)) if study.items_from else ""
     return Section("Study", tuple(filter(None, (study.description, origin))), tables(rows))
