@@ -72,6 +72,10 @@ def _of_file(study: Mapping[str, Any], source: ItemFile, folder: Path | None) ->
         for item_id, row in chosen.items()
     }
     draft = Draft(dict(study), source, table, matching, items)
+    if folder and path != folder / Path(source.file).expanduser():
+        draft.warnings.append(
+            f"No {path.name} is beside the study, so the console's upload is used."
+        )
     for add in (_add_spellings, add_cluster, add_factors, add_options, add_tools, add_follow_ups):
         add(draft)
     if draft.kind == "python" and source.fields:

@@ -143,9 +143,11 @@ def test_the_file_is_beside_the_study_or_else_among_the_uploads():
         load_study(study)
     assert uploads.keep(Path(write_rows("t.csv", ROWS))) == uploads.keep(Path("t.csv")) == "t.csv"
     assert uploads.keep(Path(write_rows("t.csv", ROWS[:2]))) == "t-2.csv"
-    assert len(load_study(study).study.items) == 10
+    uploaded = load_study(study).study
+    assert len(uploaded.items) == 10 and "the console's upload is used" in uploaded.warnings()[0]
     write_rows("lab/t.csv", ROWS[:3])
-    assert len(load_study(study).study.items) == 3
+    beside = load_study(study).study
+    assert len(beside.items) == 3 and not beside.warnings()
     with pytest.raises(EthogramError, match="differ"):
         load(ROWS[:2])
 
