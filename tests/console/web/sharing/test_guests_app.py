@@ -28,7 +28,10 @@ def fillings(handler, shared, outside):
         for first in ("run", "study", outside[0]):
             yield from ([first, *[value] * len(handler.inputs)] for value in outside)
         return
-    usual = [shared if field.visible == "hidden" else field.value for field in handler.inputs]
+    usual = [
+        shared if isinstance(field, gr.Textbox) and field.visible == "hidden" else field.value
+        for field in handler.inputs
+    ]
     if handler.name == "when_open":
         usual[0] = inspect.getclosurevars(inspect.unwrap(handler.fn)).nonlocals["tab"].id
     yield usual
