@@ -43,6 +43,12 @@ def is_cut_off():
     return [name for name, status in psutil.net_if_stats().items() if status.isup] == ["lo"]
 
 
+def kill(processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
 @dataclass
 class Running:
     process: subprocess.Popen
@@ -92,9 +98,7 @@ class Cluster:
             try:
                 yield running
             finally:
-                for member in running.family():
-                    with suppress(psutil.NoSuchProcess):
-                        member.kill()
+                kill(running.family())
 
     @contextmanager
     def serving(self, *flags, cwd=None):

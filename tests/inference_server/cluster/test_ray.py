@@ -1,6 +1,6 @@
 """`ethogram serve --ray` on a real cluster of two nodes. Run by `make test-cluster`.
 
-A cluster is slow to start, so the tests share one and run in order: the last three damage it.
+A cluster is slow to start, so the tests share one and run in order: the later ones damage it.
 """
 
 import json
@@ -18,8 +18,8 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from protos import inference_pb2 as pb
 from protos.client import Client
-from tests.support.contract import calls, generation, outcome
-from tests.support.ray_cluster import ADDRESS, START_SECONDS, TOKEN, is_cut_off, two_nodes
+from tests.support.contract import calls, gathered, generation, outcome
+from tests.support.ray_cluster import ADDRESS, START_SECONDS, TOKEN, is_cut_off, kill, two_nodes
 from tests.support.sidecars import eventually, sidecar
 from tests.support.studies import COMMAND, GATE, ethogram, exported, write_study
 from tests.support.tiny_gguf import write_tiny
@@ -182,8 +182,31 @@ def test_ray_starts_another_and_it_answers_only_for_the_file_that_is_the_same(la
     assert "differ in their model file" in message
 
 
+def test_a_stream_goes_on_when_a_whole_node_dies(lab):
+    stories = [generation(text, range(2), max_tokens=40) for text in ("Once", "The", "A cat", "If")]
+    request = pb.GenerateRequest(model="smol", requests=stories, stream_tokens=True)
+    losses, doomed = lab.server.said("A replica was lost"), lab.cluster.nodes[1].family()
+    call, responses = lab.client.stub.Generate(request), []
+    while len({delta.request for each in responses for delta in each.deltas}) < len(stories):
+        responses.append(next(call))
+    kill(doomed)
+    responses += call
+    assert len(lab.server.said("A replica was lost")) > len(losses)
+    with Client(lab.single, TOKEN) as single:
+        assert gathered(responses) == outcome(single, "Generate", request)
+
+
+def test_with_no_replica_health_says_so_and_calls_wait(lab):
+    status = health_pb2.HealthCheckResponse
+    expected = lab.client.tokenize("smol", "Still there?")
+    kill(lab.cluster.replicas()[0])
+    slowly(lambda: health(lab) == status.NOT_SERVING)
+    assert lab.client.tokenize("smol", "Still there?") == expected
+    assert slowly(lambda: health(lab) == status.SERVING)
+
+
 def test_the_replicas_end_with_the_server_however_it_ends(lab):
     replicas = [found for node in lab.cluster.replicas() for found in node]
     lab.server.process.kill()
     _, alive = psutil.wait_procs(replicas, timeout=START_SECONDS)
-    assert (len(replicas), alive) == (2, [])
+    assert (len(replicas), alive) == (1, [])
