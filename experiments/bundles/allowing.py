@@ -106,7 +106,8 @@ def _imported(record: RunRecord) -> dict[str, ImportedEntry]:
 
 def _of_model(entry: ImportedEntry) -> Want:
     if (usable := entry.usable()) is None:
-        about = f"It wants {wish(entry.recorded)}{_hash(entry.file_sha256)}."
+        hashed = _hash(entry.file_sha256) if entry.provider == "gguf" else ""
+        about = f"It wants {wish(entry.recorded)}{hashed}."
         return Want("model", entry.name, False, about, can_be_followed(entry.recorded))
     if (own := hash_of(usable)) is None:
         return Want("model", entry.name, True, f"It is allowed {wish(usable)}.")
