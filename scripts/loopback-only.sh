@@ -8,4 +8,8 @@ if ! refusal=$(ip netns add "$name" 2>&1); then
 fi
 trap 'ip netns pids "$name" | xargs -r kill -KILL 2>/dev/null; ip netns delete "$name"' EXIT
 trap 'exit 130' HUP INT TERM
-ip -netns "$name" link set lo up && ip netns exec "$name" "$@"
+if ! refusal=$(ip -netns "$name" link set lo up 2>&1); then
+    echo "Skipped: a network namespace can be made here, but not entered. $refusal"
+    exit 0
+fi
+ip netns exec "$name" "$@"
