@@ -87,7 +87,7 @@ def _rule(study: Study, named: Named) -> Rule | None:
     if not study.stop or study.stop.named(study) != named:
         return None
     low, high = study.stop.scale_in(study, named)
-    return Rule(high - low, study.stop.width)
+    return Rule(high - low, study.stop.width, on_sign=study.stop.condition != "width")
 
 
 def _largest_effect(layout: Layout, evidence: Evidence) -> float:

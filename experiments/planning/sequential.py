@@ -17,6 +17,8 @@ class Rule:
     span: float
     """From the least value of the measure to the most."""
     width: float | None
+    on_sign: bool
+    """Whether the run ends as soon as the interval excludes 0. If not, only its last counts."""
 
 
 @dataclass(frozen=True)
@@ -56,14 +58,13 @@ def sequential_power(rule: Rule, course: Course) -> Floats:
     rise = (pull * stakes * variance / 2).sum(axis=0)
     deviation = deviation * (pull * wobble).sum(axis=0)
     drift, end, rise = bets * effect / deviation, boundary / deviation, rise / deviation
+    if rule.width is not None:  # the run goes no further than where it is narrow enough
+        drift = np.minimum(drift, effect / (rule.width / rule.span / 2) * end)
+    if not rule.on_sign:
+        return np.asarray(ndtr(drift - end))
     start = end - rise + _OVERSHOOT / np.sqrt(rounds)
     earlier = np.exp(np.minimum(2 * start * (drift - rise) + log_ndtr(rise - drift - start), 0))
-    power = np.minimum(ndtr(drift - rise - start) + earlier, 1)
-    if rule.width is None:
-        return np.asarray(power)
-    reach = rule.width / rule.span / 2
-    when_narrow = ndtr((effect / reach - 1) * end)
-    return np.asarray(np.where(boundary / bets < reach, when_narrow, power))
+    return np.asarray(np.minimum(ndtr(drift - rise - start) + earlier, 1))
 
 
 def _of_single_trials(chances: tuple[Floats, Floats], stakes: Floats) -> tuple[Floats, Floats]:
