@@ -1,11 +1,12 @@
 """Sandboxed Jinja templates. An undefined name is an error, and a value is never evaluated."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError, UndefinedError, meta
+from jinja2.filters import do_float, do_int
 from jinja2.runtime import Context
 
 from experiments.errors import suggest
@@ -24,7 +25,19 @@ class _Sandbox(MeteredSandbox):
         return super().call_binop(context, operator, left, right)
 
 
+def _strictly(convert: Callable[..., Any]) -> Callable[..., Any]:
+    """Jinja's own `float` and `int` make 0 of whatever they cannot read."""
+
+    def number(value: Any, default: Any = None, *args: Any, **kwargs: Any) -> Any:
+        if (found := convert(value, default, *args, **kwargs)) is None:
+            raise ValueError(f"{value or ''!r:.60} is not a number, such as 1200.5.")
+        return found
+
+    return number
+
+
 _JINJA = _Sandbox(
+    filters={"float": _strictly(do_float), "int": _strictly(do_int)},
     undefined=StrictUndefined,
     keep_trailing_newline=True,
     finalize=lambda value: "" if value is None else as_word(value),  # as typed in YAML

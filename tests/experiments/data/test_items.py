@@ -163,3 +163,12 @@ def test_a_scenario_class_is_called_with_the_fields_that_are_named():
     items = {"file": write_rows("t.csv", ROWS[:1]), "fields": {"asked": "text"}}
     study = load_study({"kind": "python", "scenario": "own.py:Own", "items": items}).study
     assert list(prompts(study).values()) == ["Case 0"]
+
+
+@pytest.mark.parametrize("cell", ["1,5", "7%", "NA", ""])
+@pytest.mark.parametrize("convert", ["float", "int"])
+def test_a_cell_that_is_no_number_is_never_calculated_as_zero(cell, convert):
+    rows = [{"id": "a", "p": "2"}, {"id": "b", "p": cell}]
+    with pytest.raises(EthogramError, match=f"row 3: .*'{cell}' is not a number"):
+        load(rows, study={"prompt": "{{ p|" + convert + " }}"})
+    assert prompts(load(rows, study={"prompt": "{{ p|" + convert + "(9) }}"}))["b"] == "9"
