@@ -18,10 +18,14 @@ def add_cluster(draft: Draft) -> None:
     own, given = draft.study.get("cluster"), draft.source.cluster
     if own and given:
         raise Misplaced("is also a key of the study. Keep one of the two.", "cluster")
-    if isinstance(asked := given or own, str) and asked != "id":
+    if not isinstance(asked := given or own, str):
+        return
+    if field_name(asked) == "id" and draft.source.id and draft.table.has("id"):
+        asked = "ID"  # the file's own column, since the field `id` is the item's
+    if field_name(asked) != "id":
         with under("cluster") if given else under():
             _groups(draft, asked)
-        draft.study["cluster"] = field_name(asked)
+    draft.study["cluster"] = field_name(asked)
 
 
 def add_factors(draft: Draft) -> None:

@@ -172,3 +172,10 @@ def test_a_cell_that_is_no_number_is_never_calculated_as_zero(cell, convert):
     with pytest.raises(EthogramError, match=f"row 3: .*'{cell}' is not a number"):
         load(rows, study={"prompt": "{{ p|" + convert + " }}"})
     assert prompts(load(rows, study={"prompt": "{{ p|" + convert + "(9) }}"}))["b"] == "9"
+
+
+@pytest.mark.parametrize("where", [{"cluster": "id"}, {"study": {"cluster": "id"}}])
+def test_the_id_column_clusters_rows_that_it_does_not_tell_apart(where):
+    rows = [{"id": n, "text": frame} for n in (1, 2) for frame in ("gain", "loss")]
+    study = load(rows, id=["id", "text"], **where)
+    assert list(map(study.cluster_of, study.item_by_id)) == ["1", "1", "2", "2"]
