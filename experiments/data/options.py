@@ -15,7 +15,7 @@ from experiments.data.draft import Data, Draft
 from experiments.data.names import as_text
 from experiments.data.table import Row
 from experiments.spec import Misplaced, as_word
-from experiments.studies.templates import render
+from experiments.studies.templates import can_name, render
 
 RIGHT_OPTION = "right_option"
 
@@ -76,9 +76,10 @@ def _from_file(draft: Draft) -> tuple[dict[str, str], dict[str, Offer]]:
     names = list(map(field_name, asked))
     if len(names) != most or not all(map(str.isidentifier, names)):
         names = [f"option_{n}" for n in range(1, most + 1)]
+    fields = [name if can_name(name) else f"option_{name}" for name in names]
     for item_id, item in draft.items.items():
-        item |= dict.fromkeys(names, "") | dict(zip(names, offers[item_id].texts, strict=False))
-    return {name: f"{{{{ {name} }}}}" for name in names}, offers
+        item |= dict.fromkeys(fields, "") | dict(zip(fields, offers[item_id].texts, strict=False))
+    return {name: f"{{{{ {field} }}}}" for name, field in zip(names, fields, strict=True)}, offers
 
 
 def _offer(draft: Draft, row: Row, held: Any) -> Offer:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -56,6 +57,13 @@ def names_in(source: str) -> set[str]:
         return meta.find_undeclared_variables(_JINJA.metered(source))
     except (TemplateSyntaxError, RecursionError):
         return set()
+
+
+def can_name(name: str) -> bool:
+    """False for `true`, `self` or `two words`, which a template does not look up."""
+    with suppress(ValueError):
+        return name.isidentifier() and render(f"{{{{ {name} }}}}", {name: "?"}) == "?"
+    return False
 
 
 def render(source: str, values: Mapping[str, Any]) -> str:

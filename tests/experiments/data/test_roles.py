@@ -197,3 +197,11 @@ def test_pairs_come_from_any_columns_and_can_be_filtered_and_sampled():
     assert len(drawn) == 4 and set(drawn) < set(pairs[3:])
     with pytest.raises(EthogramError, match=re.escape("has no column 'positive'")):
         read_pairs(Path("t.xlsx"))
+
+
+@pytest.mark.parametrize("columns", [("true", "false"), ("self", "none")])
+def test_an_options_column_may_be_named_as_a_templates_own_word(columns):
+    rows = [dict(zip(columns, ["oak", "cod"], strict=True))]
+    loaded = load_study(study(rows, "t.csv", options=columns)).study
+    shown = next(rehearse(loaded, "", loaded.sampling)).transcript.options
+    assert {option.name: option.text for option in shown} == rows[0]
