@@ -5,8 +5,7 @@ and a stored study can name none.
 """
 
 import hashlib
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,15 +14,15 @@ from experiments.data import picking
 from experiments.data.columns import getter, steps, under
 from experiments.data.draft import Data, Draft
 from experiments.data.grouping import add_cluster, add_factors
-from experiments.data.names import as_text, column_name, find_name
+from experiments.data.names import as_text, column_name
 from experiments.data.options import add_options
 from experiments.data.source import ItemFile, ItemsOfRun, locate
+from experiments.data.spellings import add_spellings, template_names
 from experiments.data.table import Row, Table, read_table
 from experiments.data.tools import add_tools
 from experiments.data.turns import add_follow_ups
 from experiments.errors import storing
 from experiments.spec import Misplaced
-from experiments.studies.templates import names_in
 from experiments.yamlfile import explain
 
 
@@ -76,7 +75,7 @@ def _of_file(study: Mapping[str, Any], source: ItemFile, folder: Path | None) ->
         draft.warnings.append(
             f"No {path.name} is beside the study, so the console's upload is used."
         )
-    for add in (_add_spellings, add_cluster, add_factors, add_options, add_tools, add_follow_ups):
+    for add in (add_spellings, add_cluster, add_factors, add_options, add_tools, add_follow_ups):
         add(draft)
     if draft.kind == "python" and source.fields:
         _keep_fields_alone(draft)
@@ -99,19 +98,7 @@ def _of_header(table: Table) -> list[str]:
 
 def expected_columns(study: Mapping[str, Any], source: ItemFile) -> set[str]:
     named = [*source.columns(), *filter(None, [as_text(study.get("cluster"))])]
-    return {*named, *(steps(name)[0] for name in named), *_template_names(study)}
-
-
-def _template_names(study: Mapping[str, Any]) -> set[str]:
-    return {name for template in _templates(study) for name in names_in(template)}
-
-
-def _templates(written: Any) -> Iterator[str]:
-    if isinstance(written, str) and "{" in written:
-        yield written
-    elif isinstance(written, Mapping | list | tuple):
-        for part in (*written, *written.values()) if isinstance(written, Mapping) else written:
-            yield from _templates(part)
+    return {*named, *(steps(name)[0] for name in named), *template_names(study)}
 
 
 def _with_fields(table: Table, source: ItemFile) -> Table:
@@ -125,31 +112,6 @@ def _with_fields(table: Table, source: ItemFile) -> Table:
                 row.values[column_name(name)] = values if isinstance(asked, dict) else values[name]
     columns = tuple(dict.fromkeys([*table.columns, *map(column_name, source.fields)]))
     return replace(table, columns=columns, rows=tuple(rows))
-
-
-def _add_spellings(draft: Draft) -> None:
-    """Gives each column the name by which a template asks for it. A parameter fills its gaps."""
-    params = draft.study.get("params")
-    defaults = params if isinstance(params, Mapping) else {}
-    for name in sorted({*_template_names(draft.study), *map(str, defaults)}):
-        if (column := find_name(name, draft.table.columns)) is None or name == "id":
-            continue
-        gaps = []
-        for row, item in draft.each():
-            item[name] = item[column]
-            if not as_text(item[name]):
-                item[name] = defaults.get(name, item[name])
-                gaps.append(row)
-        if name not in defaults:
-            draft.warn_of(gaps, f"'{name}' is empty, and a template uses it.")
-        _warn_if_printed_whole(draft, name)
-
-
-def _warn_if_printed_whole(draft: Draft, name: str) -> None:
-    whole = re.compile(rf"\{{\{{\s*{re.escape(name)}\s*\}}\}}")
-    if name != "options" and any(map(whole.search, _templates(draft.study))):
-        nested = [row for row, item in draft.each() if isinstance(item[name], dict | list)]
-        draft.warn_of(nested, f"'{name}' is nested, and a template shows it with its brackets.")
 
 
 def _keep_fields_alone(draft: Draft) -> None:

@@ -179,3 +179,25 @@ def test_the_id_column_clusters_rows_that_it_does_not_tell_apart(where):
     rows = [{"id": n, "text": frame} for n in (1, 2) for frame in ("gain", "loss")]
     study = load(rows, id=["id", "text"], **where)
     assert list(map(study.cluster_of, study.item_by_id)) == ["1", "1", "2", "2"]
+
+
+@pytest.mark.parametrize(
+    ("header", "cure"),
+    [
+        ("Question Text", "Write {{ question_text }}"),
+        ("meta.topic", "Write {{ meta_topic }}"),
+        ("2024", "fields: {my_name: '2024'}"),
+        ("True", "fields: {my_name: 'true'}"),
+    ],
+)
+def test_a_header_that_a_template_cannot_spell_is_told_its_name(header, cure):
+    rows = [{"id": 1, header: "a"}]
+    with pytest.raises(EthogramError, match=re.escape(cure)):
+        load(rows, study={"prompt": "{{ " + header + " }}"})
+    assert prompts(load(rows, fields={"text": header})) == {"1": "a"}
+
+
+def test_an_expression_that_only_looks_like_a_header_is_left_alone():
+    rows = [{"id": 1, "a": 5, "b": 3, "a_b": 0, "m_a": 0}]
+    prompt = "{{ a - b }}{% for m in [{'a': 7}] %}{{ m.a }}{% endfor %}"
+    assert prompts(load(rows, "t.json", {"prompt": prompt})) == {"1": "27"}

@@ -1,0 +1,71 @@
+"""How a study's templates reach the file's columns."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from experiments.data.draft import Draft
+from experiments.data.names import as_text, find_name
+from experiments.studies.templates import can_name, names_in
+
+_PRINTED = re.compile(r"\{\{([^{}]*)\}\}")
+
+
+def template_names(study: Mapping[str, Any]) -> set[str]:
+    return {name for template in _templates(study) for name in names_in(template)}
+
+
+def _templates(written: Any) -> Iterator[str]:
+    if isinstance(written, str) and "{" in written:
+        yield written
+    elif isinstance(written, Mapping | list | tuple):
+        for part in (*written, *written.values()) if isinstance(written, Mapping) else written:
+            yield from _templates(part)
+
+
+def _printed(study: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """What stands between each pair of double braces, with its template."""
+    for template in _templates({**study, "description": "", "metadata": ""}):
+        yield from ((found.strip(), template) for found in _PRINTED.findall(template))
+
+
+def add_spellings(draft: Draft) -> None:
+    """Gives each column the name by which a template asks for it. A parameter fills its gaps."""
+    params = draft.study.get("params")
+    defaults = params if isinstance(params, Mapping) else {}
+    _check_spellings(draft)
+    printed = {written for written, _ in _printed(draft.study)} - {"options"}
+    for name in sorted({*template_names(draft.study), *map(str, defaults)}):
+        if (column := find_name(name, draft.table.columns)) is None or name == "id":
+            continue
+        gaps = []
+        for row, item in draft.each():
+            item[name] = item[column]
+            if not as_text(item[name]):
+                item[name] = defaults.get(name, item[name])
+                gaps.append(row)
+        if name not in defaults:
+            draft.warn_of(gaps, f"'{name}' is empty, and a template uses it.")
+        if name in printed:
+            nested = [row for row, item in draft.each() if isinstance(item[name], dict | list)]
+            draft.warn_of(nested, f"'{name}' is nested, and a template shows it with its brackets.")
+
+
+def _check_spellings(draft: Draft) -> None:
+    """`{{ Question Text }}` is malformed, and `{{ 2024 }}` or `{{ True }}` would print itself."""
+    own = (draft.study.get(key) for key in ("params", "factors"))
+    known = {name for names in own if isinstance(names, Mapping) for name in names}
+    for written, template in _printed(draft.study):
+        if (column := find_name(written, draft.table.columns)) is None or can_name(written):
+            continue
+        names = names_in(f"{{{{ {written} }}}}")
+        if names and all(map(draft.table.has, (names & names_in(template)) - known)):
+            continue
+        cure = (
+            f"Write {{{{ {column} }}}}."
+            if can_name(column)
+            else f"Give it another name, as in `fields: {{my_name: '{column}'}}`."
+        )
+        raise ValueError(
+            f"a template cannot name a column of {draft.table.name} as {{{{ {written} }}}}. {cure}"
+        )
