@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from jinja2 import StrictUndefined, Template, TemplateSyntaxError, UndefinedError, meta
+from jinja2 import StrictUndefined, Template, TemplateSyntaxError, Undefined, UndefinedError, meta
 from jinja2.filters import do_float, do_int
 from jinja2.runtime import Context
 
@@ -25,6 +25,19 @@ class _Sandbox(MeteredSandbox):
             raise TypeError(f"{texts[0]} is kept as text. To calculate with it, add `|float`.")
         return super().call_binop(context, operator, left, right)
 
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """`meta.values` is the field of that name, if there is one, and not the method."""
+        if isinstance(obj, dict) and attribute in obj:
+            return obj[attribute]
+        return super().getattr(obj, attribute)
+
+
+def _as_typed(value: Any) -> Any:
+    if callable(value) and not isinstance(value, Undefined):
+        name = getattr(value, "__name__", "that name")
+        raise ValueError(f"there is no value called '{name}', only a function.")
+    return "" if value is None else as_word(value)
+
 
 def _strictly(convert: Callable[..., Any]) -> Callable[..., Any]:
     """Jinja's own `float` and `int` make 0 of whatever they cannot read."""
@@ -41,7 +54,7 @@ _JINJA = _Sandbox(
     filters={"float": _strictly(do_float), "int": _strictly(do_int)},
     undefined=StrictUndefined,
     keep_trailing_newline=True,
-    finalize=lambda value: "" if value is None else as_word(value),  # as typed in YAML
+    finalize=_as_typed,
 )
 del _JINJA.filters["random"], _JINJA.globals["lipsum"]  # neither follows the study's seed
 

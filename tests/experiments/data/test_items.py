@@ -201,3 +201,10 @@ def test_an_expression_that_only_looks_like_a_header_is_left_alone():
     rows = [{"id": 1, "a": 5, "b": 3, "a_b": 0, "m_a": 0}]
     prompt = "{{ a - b }}{% for m in [{'a': 7}] %}{{ m.a }}{% endfor %}"
     assert prompts(load(rows, "t.json", {"prompt": prompt})) == {"1": "27"}
+
+
+def test_a_nested_field_is_never_shown_as_the_method_of_its_name():
+    study, first = {"prompt": "{{ meta.values }}"}, {"id": 1, "meta": {"values": "care"}}
+    assert prompts(load([first], "t.json", study)) == {"1": "care"}
+    with pytest.raises(EthogramError, match=r"row 2: .*no value called 'values'"):
+        load([first, {"id": 2, "meta": {"page": 3}}], "t.json", study)
