@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
+from experiments.data.columns import unpacked
 from experiments.data.draft import Draft
 from experiments.data.names import as_text, find_name
-from experiments.studies.templates import can_name, names_in
+from experiments.errors import EthogramError
+from experiments.studies.templates import can_name, names_in, opened_in
 
 _PRINTED = re.compile(r"\{\{([^{}]*)\}\}")
 
@@ -35,9 +38,12 @@ def add_spellings(draft: Draft) -> None:
     defaults = params if isinstance(params, Mapping) else {}
     _check_spellings(draft)
     printed = {written for written, _ in _printed(draft.study)} - {"options"}
+    opened = {name for template in _templates(draft.study) for name in opened_in(template)}
     for name in sorted({*template_names(draft.study), *map(str, defaults)}):
         if (column := find_name(name, draft.table.columns)) is None or name == "id":
             continue
+        if name in opened:
+            _unpack(draft, column)
         gaps = []
         for row, item in draft.each():
             item[name] = item[column]
@@ -49,6 +55,26 @@ def add_spellings(draft: Draft) -> None:
         if name in printed:
             nested = [row for row, item in draft.each() if isinstance(item[name], dict | list)]
             draft.warn_of(nested, f"'{name}' is nested, and a template shows it with its brackets.")
+
+
+def _unpack(draft: Draft, column: str) -> None:
+    """Or `turns[0]` of a spreadsheet's cell would be its opening bracket. Other text stays text."""
+    with suppress(EthogramError):
+        cells = {
+            item_id: unpacked(cell, draft.table, row, column)
+            for item_id, row in draft.matching.items()
+            if (cell := row.values.get(column))
+        }
+        if all(isinstance(cell, dict | list) for cell in cells.values()):
+            for item_id in cells.keys() & draft.items.keys():
+                draft.items[item_id][column] = cells[item_id]
+            return
+    alike = [row for row, item in draft.each() if _opens(item[column])]
+    draft.warn_of(alike, f"a template looks into '{column}', but not all its cells are JSON.")
+
+
+def _opens(cell: Any) -> bool:
+    return isinstance(cell, str) and cell.startswith(("[", "{"))
 
 
 def _check_spellings(draft: Draft) -> None:

@@ -6,7 +6,15 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from jinja2 import StrictUndefined, Template, TemplateSyntaxError, Undefined, UndefinedError, meta
+from jinja2 import (
+    StrictUndefined,
+    Template,
+    TemplateSyntaxError,
+    Undefined,
+    UndefinedError,
+    meta,
+    nodes,
+)
 from jinja2.filters import do_float, do_int
 from jinja2.runtime import Context
 
@@ -15,6 +23,7 @@ from experiments.spec import as_word
 from protos.templating.sandbox import MeteredSandbox, fill
 
 _NUMERAL = re.compile(r"[-+]?[\d.]*\d")
+_OF_LISTS = ("join", "first", "last", "list", "map", "sort", "items")
 
 
 class _Sandbox(MeteredSandbox):
@@ -70,6 +79,19 @@ def names_in(source: str) -> set[str]:
         return meta.find_undeclared_variables(_JINJA.metered(source))
     except (TemplateSyntaxError, RecursionError):
         return set()
+
+
+def opened_in(source: str) -> set[str]:
+    """The values whose parts a template asks for, as in `turns[0]`, `meta.topic` or a loop."""
+    try:
+        tree = _JINJA.parse(source)
+        opened: list[nodes.Node | None] = [node.iter for node in tree.find_all(nodes.For)]
+        opened += [node.node for node in tree.find_all(nodes.Getattr)]
+        opened += [node.node for node in tree.find_all(nodes.Getitem)]
+        opened += [node.node for node in tree.find_all(nodes.Filter) if node.name in _OF_LISTS]
+    except (TemplateSyntaxError, RecursionError):
+        return set()
+    return {node.name for node in opened if isinstance(node, nodes.Name)}
 
 
 def can_name(name: str) -> bool:

@@ -208,3 +208,12 @@ def test_a_nested_field_is_never_shown_as_the_method_of_its_name():
     assert prompts(load([first], "t.json", study)) == {"1": "care"}
     with pytest.raises(EthogramError, match=r"row 2: .*no value called 'values'"):
         load([first, {"id": 2, "meta": {"page": 3}}], "t.json", study)
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_template_looks_into_a_cell_of_json_and_leaves_other_text_alone(suffix):
+    rows = [{"id": 1, "turns": ["hi", "yo"], "meta": {"title": "T"}, "text": "[1] See"}]
+    prompt = "{{ Turns[0] }} {{ turns|join('+') }} {{ meta.title }} {{ text[:3] }}"
+    assert prompts(load(rows, f"t.{suffix}", {"prompt": prompt})) == {"1": "hi hi+yo T [1]"}
+    (warning,) = load(rows, f"t.{suffix}", {"prompt": prompt}).warnings()
+    assert "looks into 'text', but not all its cells are JSON" in warning
