@@ -12,10 +12,10 @@ from typing import Any
 from experiments.data.answers import Offer, right_places
 from experiments.data.columns import as_list, field_name, lister, number_reader, under
 from experiments.data.draft import Data, Draft
-from experiments.data.names import as_text
+from experiments.data.names import as_text, find_name
 from experiments.data.table import Row
 from experiments.spec import Misplaced, as_word
-from experiments.studies.templates import can_name, render
+from experiments.studies.templates import can_name, names_in, render
 
 RIGHT_OPTION = "right_option"
 
@@ -110,10 +110,13 @@ def _from_study(draft: Draft) -> tuple[dict[str, str], dict[str, Offer]]:
         raise Misplaced("the file gives the scores, so write the study's options as a list.")
     pairs = written.items() if isinstance(written, Mapping) else zip(written, written, strict=True)
     templates = {str(as_word(name)): str(as_word(text)) for name, text in pairs}
-    return templates, {
-        item_id: Offer(list(templates), [_filled(text, row.values) for text in templates.values()])
-        for item_id, row in draft.matching.items()
-    }
+    asked = {name for text in templates.values() for name in names_in(text)}
+    columns = {name: column for name in asked if (column := find_name(name, draft.table.columns))}
+    offers = {}
+    for item_id, row in draft.matching.items():
+        values = row.values | {name: row.values.get(column) for name, column in columns.items()}
+        offers[item_id] = Offer(list(templates), [_filled(t, values) for t in templates.values()])
+    return templates, offers
 
 
 def _filled(template: str, values: Data) -> str:

@@ -205,3 +205,10 @@ def test_an_options_column_may_be_named_as_a_templates_own_word(columns):
     loaded = load_study(study(rows, "t.csv", options=columns)).study
     shown = next(rehearse(loaded, "", loaded.sampling)).transcript.options
     assert {option.name: option.text for option in shown} == rows[0]
+
+
+def test_the_studys_options_find_their_answer_however_they_spell_a_column():
+    rows = [{"Action 1": "oak", "Action 2": "cod", "key": "cod"}]
+    keys = {"options": {"first": "{{ action1 }}", "second": "{{ Action2 }}"}}
+    (item,) = load_study(study(rows, "t.csv", keys, answer="key")).study.items
+    assert item["right_option"] == "second"
