@@ -17,6 +17,8 @@ from experiments.errors import EthogramError, suggest
 
 _MOST_CELLS = 50_000_000
 """Empty ones count: a few bytes can place a cell a long way down or across."""
+_ORNAMENT = re.compile(r'"[^"]*"|\[[^]]*\]|[\\_*].|[\s$€£¥+]')
+"""Of a number's format: units, colours, padding and currencies."""
 
 
 def lines(path: Path, name: str, sheet: str | None, expected: Collection[str]) -> list[Line]:
@@ -103,7 +105,8 @@ def _text(cell: Any) -> str:
 
 def _number(value: float, number_format: str) -> str:
     """With the zeros and the percent sign that the cell shows, but never rounded."""
-    shape = re.fullmatch(r"(0+)(?:\.(0+))?(%?)", number_format)
+    bare = _ORNAMENT.sub("", number_format).partition(";")[0]
+    shape = re.fullmatch(r"[#,]*(0+)(?:\.(0+)#*)?(%?)", bare)
     before, after, sign = shape.groups("") if shape else ("", "", "")
     scaled = value * 100 if sign else value
     digits = str(abs(scaled)) if isinstance(scaled, int) else f"{abs(scaled):.15g}"

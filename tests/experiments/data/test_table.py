@@ -173,3 +173,22 @@ CELL = st.text(st.sampled_from("ab,;|\t\"'\n é"), max_size=8).map(lambda text: 
 def test_whatever_a_spreadsheet_writes_is_read_back(cells, suffix):
     rows = [{"a": a, "b": b} for a, b in cells]
     assert values(read_table(Path(write_rows(f"t.{suffix}", rows)))) == rows
+
+
+@pytest.mark.parametrize(
+    ("value", "shape", "text"),
+    [
+        (0.07, "0.0%;[Red]-0.0%", "7.0%"),
+        (0.07, r"0.00\ %", "7.00%"),
+        (7, '0"%"', "7"),
+        (1234.5, "#,##0.00", "1234.50"),
+        (-5, '_("$"* #,##0.00_);_("$"* (#,##0.00)', "-5.00"),
+        (1500, "0.00E+00", "1500"),
+    ],
+)
+def test_a_numbers_zeros_and_percent_sign_are_found_in_any_format(value, shape, text):
+    book = Workbook()
+    book.active["A1"], book.active["A2"] = "a", value
+    book.active["A2"].number_format = shape
+    book.save("t.xlsx")
+    assert values(read_table(Path("t.xlsx"))) == [{"a": text}]
