@@ -29,13 +29,10 @@ def lines(text: str, name: str, usual: str, expected: Collection[str]) -> list[L
     try:
         rows.extend(_split(text, separator, strict=True))
     except csv.Error:
-        unquoted = [line.split(separator) for line in text.split("\n")]
-        if separator != "\t" or len({len(row) for row in unquoted if any(row)}) > 1:
-            raise EthogramError(
-                f"{name}, row {len(rows) + 1}: a cell opens with a quote and does not end with"
-                " one. Put quotes around the whole cell, and double those inside it."
-            ) from None
-        rows = unquoted  # as TSV is often written: no quoting, so quotes are text
+        raise EthogramError(
+            f"{name}, row {len(rows) + 1}: a cell opens with a quote and does not end with one."
+            " Put quotes around the whole cell, and double those inside it."
+        ) from None
     found = (Line.of(number, row, ends=True) for number, row in enumerate(rows, 1))
     return [line for line in found if line.cells]
 

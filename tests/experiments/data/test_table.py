@@ -69,9 +69,8 @@ def test_a_lone_column_under_a_title_is_found_by_its_name_and_a_value_is_no_head
     assert read("kind,text\nquestion,a\nquestion,b\n", expected=["question"]).header_row == 1
 
 
-def test_a_data_frames_index_and_unquoted_tsv_are_read():
+def test_a_data_frames_index_is_read():
     assert read(",text\n0,a\n1,b\n").columns == ("column_1", "text")
-    assert values(read('a\tb\n"Hi" she said\t2\n', "t.tsv")) == [{"a": '"Hi" she said', "b": "2"}]
 
 
 def test_a_column_is_found_whatever_its_spacing_unless_two_fit():
@@ -104,6 +103,7 @@ def test_json_keeps_its_spaces_and_numerals():
     [
         ("t.csv", "a,b\n1,2\n3,4,5\n6,7\n", "row 3: it has 3 cells, and the header in row 1 has 2"),
         ("t.csv", 'a,b\n1,2\n3,"4\n5,6\n', "row 3: a cell opens with a quote"),
+        ("t.tsv", 'a\tb\n"x"\t1\n"Hi" she said\t2\n', "row 3: a cell opens with a quote"),
         ("t.csv", "a,b;c\n1,2;3\n", "both ',' and ';' could be its separator"),
         ("t.csv", "Text,text \n1,2\n", "row 1: columns 1 and 2 of the header are both called"),
         ("t.csv", "a,b\n1,2\né,3\n".encode("cp1252"), "line 3: it is not UTF-8"),
