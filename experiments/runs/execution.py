@@ -11,7 +11,6 @@ from experiments.providers.provider import Provider
 from experiments.runs import waves
 from experiments.runs.dispatch import Dispatcher, complete
 from experiments.runs.jobs import Jobs
-from experiments.runs.kept_items import write_record
 from experiments.runs.packed import pack
 from experiments.runs.record import Counts, RunRecord, Status
 from experiments.runs.result import Result, read_common
@@ -45,7 +44,7 @@ def execute(
         def save(status: Status, failure: str | None = None) -> None:
             seconds = round(record.seconds + time.monotonic() - began, 3)
             now = {"status": status, "failure": failure, "counts": jobs.counts, "seconds": seconds}
-            write_record(run.folder, record.model_copy(update=now))
+            run.save(record.model_copy(update=now))
 
         def carry_on() -> bool:
             nonlocal saved

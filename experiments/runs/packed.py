@@ -28,7 +28,7 @@ def pack(run: Run, record: RunRecord, table: pd.DataFrame) -> None:
     if record.counts.planned <= LARGE:
         return
     named = [table[column].cat for column in _named(record)]
-    with suppress(OSError):
+    try:
         head = [_stamp(run, record), [column.categories.tolist() for column in named]]
         np.savez(
             run.path / _FILE,
@@ -36,6 +36,9 @@ def pack(run: Run, record: RunRecord, table: pd.DataFrame) -> None:
             *(column.codes for column in named),
             *(table[column] for column in _NUMBERS),
         )
+    except OSError:
+        with suppress(OSError):
+            (run.path / _FILE).unlink()  # or it keeps the last of the disk from `run.json`
 
 
 def unpack(run: Run, record: RunRecord) -> pd.DataFrame | None:

@@ -16,6 +16,8 @@ from experiments.runs.record import RunRecord
 from experiments.runs.result import Reading, Result, as_measured, read_run
 from experiments.runs.run import Run
 from experiments.stats.table import Design
+from store.folder import TABLES
+from store.tables import journal_path
 
 _KEPT = 4
 _REST_FACTOR = 3
@@ -63,7 +65,8 @@ def stored_result(run: Run, record: RunRecord) -> Result | None:
         return None
     is_current = record.ethogram_version == version("ethogram") and record.status == "complete"
     with suppress(OSError, ValueError):
-        if is_current and _changed(run, "result.json") >= _changed(run, "trials.jsonl"):
+        journals = max(journal_path(run.path, table).stat().st_mtime_ns for table in TABLES)
+        if is_current and _changed(run, "result.json") >= journals:
             return Result.model_validate_json(run.folder.read("result.json"))
     return None
 

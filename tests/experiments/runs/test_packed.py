@@ -1,6 +1,9 @@
+import errno
+import os
+
 import pytest
 
-from experiments.runs import packed, readings
+from experiments.runs import packed, readings, runner
 from experiments.runs.execution import Watcher
 from experiments.runs.readings import Readings
 from experiments.runs.rejudging import read_judges, rejudge
@@ -57,3 +60,22 @@ def test_a_cut_or_changed_file_changes_no_number(run):
             file.write_bytes(damaged)
             found = packed.unpack(run, run.record())
             assert found is None or found.equals(expected)
+
+
+def test_one_that_does_not_fit_gives_its_room_back(run, monkeypatch):
+    def fill_the_disk(path, *arrays):
+        path.write_bytes(b"PK")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(packed.np, "savez", fill_the_disk)
+    assert runner.resume(run, Watcher()).succeeded
+    assert not (run.path / "table.npz").exists()
+
+
+@pytest.mark.parametrize("journal", ["trials.jsonl", "verdicts.jsonl"])
+def test_a_stored_result_is_passed_over_once_either_journal_has_changed(run, journal):
+    assert readings.stored_result(run, run.record()) == read_run(run).result
+    later = (run.path / "result.json").stat().st_mtime_ns + 1_000_000_000
+    os.truncate(run.path / journal, 1000)
+    os.utime(run.path / journal, ns=(later, later))
+    assert readings.stored_result(run, run.record()) is None
