@@ -72,7 +72,13 @@ class MeteredSandbox(ImmutableSandboxedEnvironment):
 
     def call_filter(self, *args: Any, **kwargs: Any) -> Any:
         """How `map` applies a filter."""
+        _tick()
         return _weighed(super().call_filter(*args, **kwargs))
+
+    def call_test(self, *args: Any, **kwargs: Any) -> Any:
+        """How `select` and `reject` apply a test."""
+        _tick()
+        return super().call_test(*args, **kwargs)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         if isinstance(left, int) and isinstance(right, int):
@@ -112,6 +118,8 @@ class _Metering(NodeTransformer):
         super().generic_visit(node)
         if isinstance(node, nodes.For):
             node.body.insert(0, nodes.ExprStmt(_through(_TICK, nodes.Const(None))))
+            if node.test:  # it may let no turn through to the body
+                node.test = nodes.Or(_through(_TICK, nodes.Const(None)), node.test)
         if isinstance(node, nodes.Output | nodes.Concat):
             node.nodes = [
                 _through(_WEIGH, part) if isinstance(part, _LOOKED_UP) else part

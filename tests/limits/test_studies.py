@@ -101,6 +101,8 @@ GROWN = "{% set n = namespace(v='x') %}{% for i in range(99) %}{% set n.v = STEP
         (GROWN.replace("STEP", "[n.v, n.v]"), LONG),
         (LOOPS.replace("BODY", "words " * 20), LONG),
         (LOOPS.replace("BODY", ""), SLOW),
+        (BIG + "{% for i in range(99999) if 'yx' in big %}{% endfor %}", SLOW),
+        (BIG + "{{ (['yx'] * 99999)|select('in', big)|list }}", SLOW),
         (
             "{% macro f(n) %}{% if n %}{{ f(n-1) ~ f(n-1) }}{% endif %}{% endmacro %}{{ f(50) }}",
             SLOW,

@@ -21,6 +21,7 @@ VALUES = {"who": "Ann\nLee", "n": 123456789, "rows": [{"a": 1, "b": "x"}, {"a": 
         "{% for x in [[1], [[2]]] recursive %}{{ loop(x) if x is iterable else x }}{% endfor %}",
         "{% set t | upper %}{{ who }}{% endset %}{{ t }}{% filter lower|trim %} A{% endfilter %}",
         "{% macro m(x=[1]) %}{{ x }}{{ caller() }}{% endmacro %}{% call m() %}{{ n }}{% endcall %}",
+        "{{ rows|selectattr('a', 'even')|list }}{% for r in rows if r.a > 1 %}{{ r }}{% endfor %}",
         "{% set a, b = 1, 2 %}{{ a + b }} {{ missing|default('none') }} {{ {'k': rows[1:]} }}",
         "{{ ('word ' * 400000)|replace('word', 'other')|length }}",
     ],
