@@ -37,10 +37,10 @@ class Draw:
 
 
 def tiny_model(folder):
-    from tests.support.tiny_gguf import quantize, write_tiny
+    from tests.support.tiny_gguf import tiny_q8
 
     logging.getLogger("llama-cpp-python").setLevel(logging.ERROR)
-    return quantize(write_tiny(folder / "f32.gguf", "llama"), folder / "tiny.gguf", "Q8_0")
+    return tiny_q8(folder)
 
 
 class Bench(ExitStack):

@@ -4,7 +4,6 @@ A frozen process lets a round strike at that very moment, however busy the machi
 is forked from one that has done the imports, which are most of a small run's cost.
 """
 
-import multiprocessing
 import os
 import resource
 import signal
@@ -14,11 +13,10 @@ from pathlib import Path
 
 import psutil
 
+from tests.support.forks import FORKS
 from tests.support.sidecars import eventually
 
 PATIENCE = 300
-_FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["tests.faults.warm"])
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class Command:
         for path in (self._out, self._err):
             path.write_bytes(b"")
         self.words = ["ethogram", *map(str, arguments)]
-        self._process = _FORKS.Process(
+        self._process = FORKS.Process(
             target=_main, args=(self.words, home, self._out, self._err, moments, file_limit)
         )
         self._process.start()

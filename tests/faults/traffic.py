@@ -6,21 +6,8 @@ from dataclasses import dataclass
 
 from protos import inference_pb2 as pb
 
-_WORDS = [
-    "gate",
-    "yard",
-    "open",
-    "the",
-    "a",
-    "dog",
-    "why",
-    "é",
-    "猫",
-    "🙂",
-    "<|im_end|>",
-    "42",
-    "\n",
-]
+_WORDS = ("gate", "yard", "open", "the", "a", "dog", "why")
+_WORDS += ("é", "猫", "🙂", "<|im_end|>", "42", "\n")
 _SCHEMA = json.dumps({"type": "object", "properties": {"ok": {"type": "boolean"}}})
 _CONSTRAINTS = (
     pb.Constraint(choices=pb.Choices(choices=["Yes", "No", "Perhaps"])),

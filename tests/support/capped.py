@@ -3,7 +3,6 @@
 Each is forked from one server that has done the imports, so a case costs only its own work.
 """
 
-import multiprocessing
 import os
 import resource
 import sys
@@ -12,19 +11,18 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from tests.support.forks import FORKS
+
 SECONDS = 15
 MORE_BYTES = 768 << 20
 """Beyond what the imports take."""
-
-_forks = multiprocessing.get_context("forkserver")
-_forks.set_forkserver_preload(["console.cli", "experiments.api"])
 
 
 def capped(*arguments, status=2):
     """What the command wrote, once it has ended with this status and no traceback."""
     with TemporaryDirectory() as scratch:
         log = Path(scratch, "log")
-        child = _forks.Process(target=_run, args=(arguments, dict(os.environ), Path.cwd(), log))
+        child = FORKS.Process(target=_run, args=(arguments, dict(os.environ), Path.cwd(), log))
         child.start()
         child.join()
         said = log.read_text()

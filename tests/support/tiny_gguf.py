@@ -115,3 +115,8 @@ def quantize(source, target, quantization):
     params.allow_requantize = True
     assert llama_cpp.llama_model_quantize(bytes(source), bytes(target), ctypes.byref(params)) == 0
     return target
+
+
+def tiny_q8(folder):
+    """A llama whose replay is exact."""
+    return quantize(write_tiny(folder / "f32.gguf", "llama"), folder / "tiny.gguf", "Q8_0")

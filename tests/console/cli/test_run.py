@@ -13,13 +13,12 @@ from experiments.providers.sidecar_process import workspace_sidecar
 from protos.announcement import Announcement
 from tests.support.sidecars import eventually
 from tests.support.studies import COMMAND, ethogram, exported, start, write_study
-from tests.support.tiny_gguf import quantize, write_tiny
+from tests.support.tiny_gguf import tiny_q8
 
 
 @pytest.fixture(scope="module")
 def tiny(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("models")
-    return str(quantize(write_tiny(folder / "f32.gguf", "llama"), folder / "tiny.gguf", "Q8_0"))
+    return str(tiny_q8(tmp_path_factory.mktemp("models")))
 
 
 def run(*arguments):

@@ -1,4 +1,4 @@
-"""Imported once by the process from which every `Command` is forked."""
+"""Imported once by the process from which `forks` starts every other."""
 
 import gc
 from importlib import import_module
@@ -9,6 +9,6 @@ _OF_EXPERIMENTS = "runs providers conversation choice control stats reports expo
 for name in ("console.cli", *(f"experiments.{each}" for each in _OF_EXPERIMENTS.split())):
     for module in walk_packages(import_module(name).__path__, f"{name}."):
         import_module(module.name)
-for name in ("httpcore", "rich.progress", "tests.faults.command"):
+for name in ("httpcore", "rich.progress", "experiments.api", "psutil"):
     import_module(name)
 gc.freeze()
