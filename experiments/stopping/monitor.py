@@ -7,7 +7,8 @@ import pandas as pd
 
 from experiments.contrasts.layout import Layout
 from experiments.stats.strata import Floats, Ints, ratio, sum_by
-from experiments.stopping.rounds import Rounds
+from experiments.stats.tally import combine
+from experiments.stopping.rounds import Rounds, size_bands
 from experiments.stopping.rule import Reason, Stopped, Unit
 from experiments.stopping.sequence import ConfidenceSequence, Streams
 from experiments.studies.study import Study
@@ -99,11 +100,12 @@ class Monitor:
         return means[..., :rows, :], counts[..., :rows, :]
 
     def _by_cluster(self) -> tuple[Ints, Streams]:
-        """A row for each cluster and a column for each cell, and the entry of each stratum."""
+        """A row for each cluster, a column for each cell and band, and each stratum's entry."""
         layout, study = self.layout, self.rounds.study
         in_order = {study.cluster_of(item): at for item, at in self.rounds.of_item.items()}
         row = pd.Index(in_order).get_indexer(pd.Index(layout.strata["cluster"]))
-        column = np.unique(layout.cell, return_inverse=True)[1]
+        band = np.asarray(layout.strata["cluster"].map(size_bands(study)), dtype=np.intp)
+        column = combine([layout.cell, band], len(band))
         shape = len(in_order), column.max() + 1
         entry = np.ravel_multi_index((row, column), shape)
         planned = np.bincount(entry, minlength=shape[0] * shape[1]).reshape(shape).astype(float)

@@ -1,7 +1,8 @@
 """Deals a study's trials into balanced rounds, in an order that its seed alone decides."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import accumulate, product
 
 from experiments.seeds import digest, make_trial
@@ -9,6 +10,9 @@ from experiments.stats.strata import MIN_CLUSTERS
 from experiments.stopping.rule import Unit
 from experiments.studies.study import Study
 from experiments.transcript import Trial
+
+_SIZE_RATIO = 1.5
+"""The most that one cluster is larger than another of its band."""
 
 
 class Rounds:
@@ -46,24 +50,43 @@ class Rounds:
                     yield make_trial(study.seed, {"model": model, **cell, **arm}, item, repeat)
 
 
+def size_bands(study: Study) -> dict[str, int]:
+    """Numbers each cluster by its size.
+
+    A few large clusters can outweigh many small ones, and be unlike them. So the small ones that
+    have been seen must never speak for large ones that have not.
+    """
+    sizes = Counter(map(study.cluster_of, study.item_by_id))
+    return dict(zip(sizes, bands_of(sizes.values()), strict=True))
+
+
+def bands_of(sizes: Collection[int]) -> list[int]:
+    least: list[int] = []
+    for size in sorted(set(sizes)):
+        if not least or size > _SIZE_RATIO * least[-1]:
+            least.append(size)
+    return [bisect(least, size) - 1 for size in sizes]
+
+
 def _deal(study: Study) -> list[list[str]]:
     """The items of each round.
 
-    Clusters that lie in the same cells are one kind. Each kind is shuffled and spread evenly over
-    the rounds, so that every cell has had about the same share of its items after each.
+    Clusters of one band of sizes that lie in the same cells are one kind. Each kind is shuffled and
+    spread evenly over the rounds, so that each has had about the same share of its items after any.
     """
     clusters: defaultdict[str, list[str]] = defaultdict(list)
     for item in study.item_by_id:
         clusters[study.cluster_of(item)].append(item)
-    kinds: defaultdict[frozenset[tuple[str, ...]], list[list[str]]] = defaultdict(list)
+    kinds: defaultdict[tuple[int, frozenset[tuple[str, ...]]], list[list[str]]] = defaultdict(list)
+    bands = size_bands(study)
     for name in sorted(clusters, key=lambda name: digest([study.seed, "round", name])):
         cells = (cell for item in clusters[name] for cell in study.cells_of(item))
-        kinds[frozenset(tuple(cell.values()) for cell in cells)].append(clusters[name])
+        kinds[bands[name], frozenset(tuple(c.values()) for c in cells)].append(clusters[name])
     if len(kinds) == 1:
         return next(iter(kinds.values()))
     in_cell: Counter[tuple[str, ...]] = Counter()
-    for kind, its in kinds.items():
-        in_cell.update(dict.fromkeys(kind, len(its)))
+    for (_, its_cells), its in kinds.items():
+        in_cell.update(dict.fromkeys(its_cells, len(its)))
     count = min((n for n in in_cell.values() if n >= MIN_CLUSTERS), default=MIN_CLUSTERS)
     rounds: defaultdict[int, list[str]] = defaultdict(list)
     for its in kinds.values():

@@ -1,5 +1,6 @@
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from experiments.errors import EthogramError
@@ -39,6 +40,19 @@ def test_clusters_stay_whole():
     rounds = rounds_of(items=drivers(36, firm=lambda n: n // 3), cluster="firm")
     assert len(rounds) == 12
     assert all(rounds.of_item[f"d{n}"] == rounds.of_item[f"d{n // 3 * 3}"] for n in range(36))
+
+
+def test_small_clusters_do_not_speak_for_large_ones_that_are_yet_to_come():
+    """Half of the items are alone and rise by 0.3. The rest lie in five firms, and fall as much."""
+    items, found = drivers(400, firm=lambda n: n if n >= 200 else n // 40), []
+    for seed in range(8):
+        changes = {"stop": {}, "repeats": 4, "items": items, "cluster": "firm", "seed": seed}
+        monitor = Monitor(load_study(GATE | changes).study)
+        is_alone = monitor.layout.strata["item"].str[1:].astype(int).to_numpy() >= 200
+        rates = 0.5 + np.sign(monitor.layout.weight) * np.where(is_alone, 0.15, -0.15)
+        values = np.random.default_rng(seed).random((5, 4, len(rates))) < rates
+        found += list((monitor.sequence(1.0 * values, len(monitor.rounds)).p < 0.05).any(axis=1))
+    assert np.mean(found) <= 0.05
 
 
 def test_a_factor_between_items_gets_its_share_in_each_round():
