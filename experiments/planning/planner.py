@@ -164,6 +164,8 @@ def _notes(
         yield "Power is for this effect's own interval, before Holm's adjustment for the others."
     if study.cluster:
         yield "More items means more clusters, of the sizes that the study has now."
+    if sizing.rule and sizing.shape.clustered and sizing.shape.sizes.bands > 1:
+        yield "With clusters of unequal size, a stop rule's power is rough. Allow a fifth more."
     if needed and study.items_from and needed.items > len(study.items):
         rows = study.items_from.matching
         yield f"The plan takes {needed.items:,} items, and the study's file has {rows:,}."

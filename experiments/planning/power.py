@@ -12,7 +12,7 @@ from scipy.special import ndtr, ndtri
 
 from experiments.contrasts.layout import Layout
 from experiments.planning.beliefs import Beliefs
-from experiments.planning.sequential import Course, Rule, sequential_power
+from experiments.planning.sequential import Course, Rule, Sizes, sequential_power
 from experiments.planning.skew import skew_and_kurtosis
 from experiments.stats.intervals import Z, t_critical
 from experiments.stats.strata import (
@@ -38,6 +38,8 @@ class Shape:
     clusters: tuple[float, ...]
     """Kish's effective numbers, as are `strata`."""
     strata: tuple[float, ...]
+    sizes: Sizes
+    """Of the clusters in the arm that has the fewest effective ones."""
     df: float
     paired: bool
     clustered: bool
@@ -47,10 +49,13 @@ class Shape:
     @classmethod
     def of(cls, layout: Layout, *, binary: bool) -> "Shape":
         contrast = layout.arms.contrast
+        fewest = min((arm for _, arm in contrast), key=lambda arm: arm.clusters).strata
+        items = np.bincount(fewest.cluster[np.unique(fewest.item, return_index=True)[1]])
         return cls(
             units=min(count_distinct(arm.strata.cluster) for _, arm in contrast),
             clusters=tuple(arm.clusters for _, arm in contrast),
             strata=tuple(arm.size for _, arm in contrast),
+            sizes=Sizes.of(items[items > 0]),
             df=degrees_of_freedom([(arm.residuals, sign * arm.weight) for sign, arm in contrast]),
             paired=layout.arms.paired,
             clustered=layout.clustered,
@@ -194,10 +199,12 @@ class Prospect:
         return np.asarray((mixed + 1) / (1 / clusters + mixed / size))
 
     def _under(self, rule: Rule) -> Floats:
+        sizes = self.shape.sizes if self.sampled else Sizes()
         if self.sampled:
-            bets = rounds = np.minimum(*self._clusters)
+            bets = rounds = np.minimum(*self._clusters) * sizes.mean_square
         else:
             bets, rounds = np.minimum(*self._sizes), np.asarray(self.repeats)
         effect, joined = np.asarray(self.effect), self.sampled and self.shape.paired
         rates = self.beliefs.rates(effect) if self.shape.binary and not self.sampled else None
-        return sequential_power(rule, Course(effect, self._error, bets, rounds, joined, rates))
+        course = Course(effect, self._error, bets, rounds, joined, rates, sizes)
+        return sequential_power(rule, course)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
-from experiments.stats.strata import Floats
+from experiments.stats.strata import Floats, Ints
+from experiments.stopping.rounds import bands_of
 from experiments.stopping.sequence import LOG_SHARES, MOST_AT_RISK, STAKES, ruled_out
 
 _OVERSHOOT = 0.583
@@ -22,6 +23,27 @@ class Rule:
 
 
 @dataclass(frozen=True)
+class Sizes:
+    """Of the bets, over their mean. A cluster's bet is as large as its number of items."""
+
+    typical: tuple[float, ...] = (1.0,)
+    """In order. Each stands for an equal part of the sum of their squares."""
+    mean_square: float = 1.0
+    bands: int = 1
+    slack: float = 0.0
+    """What the sequence gives up for bands that are out of step, each by a quarter of a cluster."""
+
+    @classmethod
+    def of(cls, items: Ints) -> "Sizes":
+        sizes, band = items / items.mean(), np.array(bands_of(items.tolist()))
+        parts = (np.arange(32) + 0.5) / 32
+        typical = np.quantile(sizes, parts, weights=sizes**2, method="inverted_cdf")
+        means = np.bincount(band, sizes) / np.bincount(band)
+        slack = float(means.sum() / 4 if band.any() else 0)
+        return cls(tuple(typical.tolist()), float(np.mean(sizes**2)), len(means), slack)
+
+
+@dataclass(frozen=True)
 class Course:
     """A run that goes on to its maximum."""
 
@@ -35,6 +57,7 @@ class Course:
     """Whether one bet covers both arms."""
     rates: tuple[Floats, Floats] | None
     """Of the two arms, if each bet is on a single 0 or 1."""
+    sizes: Sizes
 
 
 def sequential_power(rule: Rule, course: Course) -> Floats:
@@ -43,21 +66,25 @@ def sequential_power(rule: Rule, course: Course) -> Floats:
         course.effect / rule.span, course.error / rule.span, course.bets, course.rounds
     )
     stakes, shares = (each.reshape(-1, *[1] * effect.ndim) for each in (STAKES, LOG_SHARES))
-    deviation = bets * error
-    variance = deviation**2 * (1 + np.log1p(rounds) / rounds)  # centres are learnt on the way
+    deviation, sizes = bets * error, course.sizes
+    each = rounds / sizes.bands
+    variance = deviation**2 * (1 + np.log1p(each) / each)  # centres are learnt on the way
     at_risk, wobble = (1 + effect) / (2 - course.joined), np.ones_like(stakes)
     if course.rates:
         chances = np.maximum(*course.rates), 1 - np.minimum(*course.rates)
         at_risk, (lost, wobble) = np.maximum(*chances), _of_single_trials(chances, stakes)
         variance = variance * lost
-    variance = np.where(stakes * at_risk > MOST_AT_RISK, bets / (2 - course.joined), variance)
+    safe = np.searchsorted(sizes.typical, MOST_AT_RISK / (stakes * at_risk), side="right")
+    bold = 1 - safe / len(sizes.typical)
+    variance = (1 - bold) * variance + bold * bets * sizes.mean_square / (2 - course.joined)
     logs = shares - stakes**2 * variance / 2
     boundary = -ruled_out(logs)
     capital = np.exp(logs + stakes * boundary)
     pull = capital * stakes / (capital * stakes).sum(axis=0)
     rise = (pull * stakes * variance / 2).sum(axis=0)
     deviation = deviation * (pull * wobble).sum(axis=0)
-    drift, end, rise = bets * effect / deviation, boundary / deviation, rise / deviation
+    drift, rise = bets * effect / deviation, rise / deviation
+    end = (boundary + sizes.slack) / deviation
     if rule.width is not None:  # the run goes no further than where it is narrow enough
         drift = np.minimum(drift, effect / (rule.width / rule.span / 2) * end)
     if not rule.on_sign:

@@ -1,11 +1,12 @@
 """Simulates runs under a stop rule, with a look after every round, through the product's monitor.
 
 Fails if over 5% of runs find an effect where there is none, or if a plan for such a run misses
-its power by over 5 points.
+its power by over 5 points, or by over 10 where clusters are of unequal size.
 """
 
 import sys
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 
@@ -33,8 +34,8 @@ SAVINGS = [(World("none", 0.3, 0), 1, 1), (World("strong", 0.3, 0), 20, 2)]
 PLANNED = 0.1
 
 
-def runs(world, items, repeats, lost="none", replications=REPLICATIONS):
-    """The monitor; and for each run and round, the anytime p."""
+def runs(world, items, repeats, lost="none", replications=REPLICATIONS, read=attrgetter("p")):
+    """The monitor; and for each run and round, the anytime p or whatever `read` takes."""
     monitor = Monitor(world.study(items, repeats, **RULE))
     layout, random = monitor.layout, seeded(world, items, repeats, lost)
     found = []
@@ -45,7 +46,7 @@ def runs(world, items, repeats, lost="none", replications=REPLICATIONS):
         shape = _AT_ONCE, repeats, len(layout.weight)
         values = (random.random(shape) < rates[:, None]).astype(float)
         values[random.random(shape) < _chance_of_loss(lost, layout, rates)[:, None]] = np.nan
-        found.append(monitor.sequence(values, len(monitor.rounds)).p)
+        found.append(read(monitor.sequence(values, len(monitor.rounds))))
     return monitor, np.concatenate(found)
 
 
@@ -100,10 +101,29 @@ def planned_powers():
         (World("strong", 0.3, 0.1), 20, 10),
         (World("strong", 0.2, 0.4), 20, 5),
         (World("strong", 0.3, 0.2, between=True), 20, 3),
+        (World("strong", 0.3, 0.15, uneven=True), 40, 2),
+        (World("strong", 0.3, 0.2, between=True, uneven=True), 80, 3),
     ]:
         size = plan_for(world, items, repeats, **RULE).needed
         met, _ = stopping(world, size.items, size.repeats)
         yield world, f"{size.items} × {size.repeats}", 100 * size.power, 100 * met
+    for rule in ({"when": "width", "width": 0.05}, {"when": "either", "width": 0.25}):
+        yield narrowed(World("none", 0.3, 0.15), rule)
+
+
+def narrowed(world, rule, replications=REPLICATIONS):
+    """A plan for one item under a rule with a width, and how often its last interval is over 0."""
+    size = plan_for(world, 1, 1, stop=rule).needed
+
+    def found(sequence):
+        low, high = sequence.limits
+        ends = (high - low <= rule["width"]) | (sequence.p < 0.05) & (rule["when"] == "either")
+        ends[:, -1] = True
+        return low[np.arange(len(low)), ends.argmax(axis=1)] > 0
+
+    _, met = runs(world, 1, size.repeats, replications=replications, read=found)
+    name = f"{world}, {rule['when']} {rule['width']}"
+    return name, f"1 × {size.repeats}", 100 * size.power, 100 * met.mean()
 
 
 def main():
@@ -133,7 +153,7 @@ def main():
     ]
     print_table(heads, [row for design in SAVINGS for row in _savings(*design)])
     rows = list(planned_powers())
-    is_sound &= all(abs(plan - met) <= 5 for *_, plan, met in rows)
+    is_sound &= all(abs(a - b) <= (10 if "uneven" in str(name) else 5) for name, _, a, b in rows)
     heads = ["items", "planned maximum", "planned", "met"]
     print_table(heads, [[*row[:2], *(f"{x:.1f}" for x in row[2:])] for row in rows])
     print("Stopping:", "within the criteria" if is_sound else "OUTSIDE the criteria")

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.calibration.planning import from_pilots, plan_for
-from tests.calibration.stopping import stopping
+from tests.calibration.stopping import narrowed, stopping
 from tests.calibration.worlds import World, fixed_power
 
 
@@ -18,6 +18,18 @@ from tests.calibration.worlds import World, fixed_power
 def test_planned_power_is_met(world, items, repeats):
     size = plan_for(world, items, repeats).needed
     assert fixed_power(world, size.items, size.repeats, 1500) == pytest.approx(size.power, abs=0.06)
+
+
+def test_a_plan_under_a_stop_rule_allows_for_clusters_of_unequal_size():
+    world = World("strong", 0.3, 0.15, uneven=True)
+    size = plan_for(world, 40, 2, stop={}).needed
+    met, _ = stopping(world, size.items, size.repeats, replications=200)
+    assert met == pytest.approx(size.power, abs=0.08)
+
+
+def test_under_a_width_rule_only_the_last_interval_counts():
+    *_, planned, met = narrowed(World("none", 0.3, 0.3), {"when": "width", "width": 0.05})
+    assert met == pytest.approx(planned, abs=4)
 
 
 def test_a_pilots_range_holds_the_size_that_is_truly_needed():
