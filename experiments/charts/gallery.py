@@ -19,6 +19,7 @@ from experiments.conversation.results import SuiteResult
 from experiments.errors import EthogramError
 from experiments.runs.result import Reading
 from experiments.stats.analysis import cross
+from experiments.stopping.analysis import unadjusted
 
 _OPTIONS = "options"
 
@@ -84,5 +85,6 @@ def _common(reading: Reading, dark: bool) -> Iterator[Titled]:
             yield Titled(f"{measure} verdicts", None, verdicts_chart(shown, measure, dark=dark))
         if len(varied) > 1:
             cells = cross(reading.table, design, measure, *varied[:2])
+            cells = unadjusted(cells) if stop else cells
             heatmap = heatmap_chart(cells, rate=measure in shown.rates, dark=dark)
             yield Titled(f"{measure} by {varied[0]} and {varied[1]}", None, heatmap)

@@ -50,7 +50,7 @@ def heatmap_chart(
     notes += ["– undefined."] * (len(values) < len(estimates))
     notes += ["* harmless controls."] * any(estimate.controls for estimate in estimates)
     size = {"width": alt.Step(step), "height": alt.Step(CELL_HEIGHT)}
-    title = alt.Title(estimates[0].measure, subtitle=" ".join(notes))
+    title = alt.Title(estimates[0].measure, subtitle=style.noted(" ".join(notes), estimates))
     return style.finish(rows, layers, title, colours, **size)
 
 

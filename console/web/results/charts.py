@@ -19,6 +19,7 @@ from experiments.charts.style import Row
 from experiments.conversation.results import SuiteResult
 from experiments.stats.analysis import cross
 from experiments.stopping import wording
+from experiments.stopping.analysis import unadjusted
 
 
 def build(view: View, measure: gr.Dropdown) -> None:
@@ -107,8 +108,9 @@ def _heatmap(view: View, measure: gr.Dropdown) -> None:
         if not (name and first and second) or first == second:
             return drawn(None), notice("A heatmap takes a measure and two different factors.")
         table, design = view.lab.readings.table(view.lab.find(run_id))
-        cells = cross(table, design, name, first, second)
-        return drawn(heatmap_chart(cells, rate=name in view.result(run_id).rates, dark=dark)), ""
+        cells, result = cross(table, design, name, first, second), view.result(run_id)
+        cells = unadjusted(cells) if result.stop else cells
+        return drawn(heatmap_chart(cells, rate=name in result.rates, dark=dark)), ""
 
     view.on_open(offer, [rows, columns])
     view.keep_current(tab, show, [measure, rows, columns, view.dark], [heatmap, hint])

@@ -132,6 +132,8 @@ def test_two_models_are_compared_within_each_round(scripted):
     result = start(WATCHED, models=["target", "other"], stop={"factor": "model"})
     assert (watched(result).level, result.stop.reason) == ("other", "sign")
     assert result.counts.done == 4 * result.stop.round
+    *_, heatmap = charts([read_run(Run.find(result.run_id))])
+    assert " by " in heatmap.title and "Not adjusted for stopping" in str(heatmap.chart.to_dict())
 
 
 def test_a_dose_of_a_choice_study_can_be_watched_on_its_own_scale(scripted):
