@@ -74,6 +74,12 @@ def _warnings(labels: str, ratings: Ratings) -> Iterator[str]:
         )
     if seen := len(ratings.unblinded & ratings.sample.keys()):
         yield f"{seen:,} {labels} were made with whole prompts in view, which show the condition."
+    if older := len(ratings.older & ratings.sample.keys()):
+        yield (
+            f"{older:,} {labels} were made before the judge was changed. If it was changed to fit"
+            " them, its agreement is too high and the corrected numbers keep its errors. Check it"
+            " on a new run. If it now asks another question, delete them."
+        )
     if ratings.num_outdated:
         yield (
             f"{ratings.num_outdated:,} {labels} are left out, because their reply was generated"

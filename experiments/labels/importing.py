@@ -113,6 +113,7 @@ class _File:
             label=_choice(self._cell(row, _LABEL), choices),
             drawn=bool(reply),
             blind=blind,
+            revision=self.ledger.revision(measure),
         )
 
     def _measure(self, row: Row) -> str | None:

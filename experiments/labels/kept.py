@@ -32,6 +32,8 @@ class Label(Record):
     """Whether the reply came from the run's random sample, on the page or in a sheet."""
     blind: bool
     """Whether it was shown without what tells the conditions apart."""
+    revision: int = 0
+    """Of the measure's judge, when the label was first kept."""
     made: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
 
     @property
@@ -82,7 +84,11 @@ def editing_labels(run: Run) -> Iterator[list[Label]]:
     with storing(), run.folder.editing(FILE) as tables:
         labels = _parsed(run, tables)
         yield labels
-        latest = list({label.key: label for label in labels}.values())
+        first = {label.key: label.revision for label in reversed(labels)}
+        latest = [
+            label.model_copy(update={"revision": first[key]})
+            for key, label in {label.key: label for label in labels}.items()
+        ]
         tables.drop_table(_TABLE)
         tables.table(_TABLE).insert_multiple(_LABELS.dump_python(latest, mode="json"))
 

@@ -40,7 +40,8 @@ class Labelling:
                     raise EthogramError(f"That is not a label of '{self.measure}'.")
                 place = {"trial": outcome.trial.id, "of": outcome.finished, "measure": self.measure}
                 made = {"labeller": self.labeller, "drawn": True, "blind": self.blind}
-                labels.append(Label.model_validate({**place, **made, "label": choice}))
+                answer = {"label": choice, "revision": self.ledger.revision(self.measure)}
+                labels.append(Label.model_validate({**place, **made, **answer}))
         if wanted:
             raise EthogramError(STALE)
         return labels

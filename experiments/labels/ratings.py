@@ -35,6 +35,8 @@ class Ratings:
     drawn: Mapping[str, Rating]
     picked: Mapping[str, Rating]
     unblinded: frozenset[str]
+    older: frozenset[str]
+    """Labelled before the judge was last changed, which may have been done to fit them."""
     num_outdated: int
     """Labels of a reply that was generated again, or in words that the judge no longer has."""
 
@@ -60,7 +62,7 @@ def ratings_of(
     """A label's value is found anew, so it follows a judge whose target has been changed."""
     drawn: dict[str, Rating] = {}
     picked: dict[str, Rating] = {}
-    unblinded, num_outdated = set(), 0
+    unblinded, older, num_outdated = set(), set(), 0
     for label in labels:
         if (label.measure, label.labeller) != (measure, labeller):
             continue
@@ -76,4 +78,6 @@ def ratings_of(
         (drawn if label.drawn else picked)[label.trial] = Rating(label.label, value)
         if label.drawn and not label.blind:
             unblinded.add(label.trial)
-    return Ratings(ledger, drawn, picked, frozenset(unblinded), num_outdated)
+        if label.revision < ledger.revision(measure):
+            older.add(label.trial)
+    return Ratings(ledger, drawn, picked, frozenset(unblinded), frozenset(older), num_outdated)

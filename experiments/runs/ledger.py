@@ -33,8 +33,7 @@ class Ledger:
         self._verdicts = tables["verdicts"]
         self._reader, self._writer = Reader(self._shown), Writer()
         self._judge_ids = {
-            name: f"{quote(name)}.{record.judge_revisions.get(name, 0)}"
-            for name in record.study.judges
+            name: f"{quote(name)}.{self.revision(name)}" for name in record.study.judges
         }
 
     def outcome(self, trial_id: str) -> Outcome | None:
@@ -76,6 +75,9 @@ class Ledger:
     def end_at(self, record: RunRecord) -> None:
         """Takes the same run's record, now that it says where the run stopped."""
         self._record = record
+
+    def revision(self, judge: str) -> int:
+        return self._record.judge_revisions.get(judge, 0)
 
     def trial_ids(self) -> Iterator[str]:
         return self._trials.keys()

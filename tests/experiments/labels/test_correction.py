@@ -167,6 +167,17 @@ def test_labels_follow_a_judge_whose_target_changes(scripted):
     assert rejudge(run, judges, Watcher()).corrected_estimates[0].value == pytest.approx(1 - before)
 
 
+def test_labels_that_are_older_than_their_judge_bring_a_warning(scripted):
+    def warned(result):
+        return [text.split()[0] for text in result.warnings if "before the judge was" in text]
+
+    run = fooled_run(scripted)
+    assert not warned(imported(run, filled(run, 30)))
+    assert warned(rejudge(run, read_judges(YamlFile(str(PERFECT), "judges")), Watcher())) == ["30"]
+    imported(run, filled(run, 50))
+    assert warned(imported(run, filled(run, 50), by="newcomer")) == ["30"]
+
+
 def test_each_dose_is_corrected_and_its_prompt_is_hidden(scripted):
     control = {
         "type": "prompt",
