@@ -11,6 +11,7 @@ from typing import Annotated, TypeVar
 from pydantic import AfterValidator, BaseModel, ValidationInfo
 
 from experiments.errors import EthogramError, suggest
+from protos.hashing import sha256_of
 
 WITHHELD = "<imported>/"
 """Stands for the folder of an imported run's code, which leads nowhere until it is allowed."""
@@ -82,10 +83,7 @@ def _execute(file: str, modified: int) -> ModuleType:
 def file_hashes(*specs: BaseModel) -> dict[str, str | None]:
     """The SHA-256 of each file that these values name code in, or None if it is gone."""
     files = [Path(_check_allowed(file)) for file in files_in(*specs)]
-    return {
-        str(file): hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
-        for file in files
-    }
+    return {str(file): sha256_of(file) if file.is_file() else None for file in files}
 
 
 def files_in(*specs: BaseModel) -> list[str]:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Literal
 
 from experiments import usercode
-from experiments.bundles.archive import sha256_of
 from experiments.bundles.entry import ImportedEntry, can_be_followed, wish
 from experiments.bundles.own_files import hash_of
 from experiments.bundles.withholding import code_files, with_code_moved, withheld
@@ -17,6 +16,7 @@ from experiments.providers.provider import ModelEntry
 from experiments.runs.record import RunRecord
 from experiments.runs.run import Run
 from experiments.runs.scrubbing import without_folders
+from protos.hashing import sha256_of
 
 _SHORT_HASH = 12
 _OF_THE_STUDY = {"context_window", "max_tokens"}

@@ -20,6 +20,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from experiments import limits
 from experiments.errors import EthogramError
+from protos.hashing import sha256_of
 from store.folder import MANIFEST
 
 FORMAT_VERSION = 1
@@ -57,11 +58,6 @@ def pack(folder: Path, target: Path) -> None:
             entry = _entry(name, path.stat().st_size)
             with path.open("rb") as source, archive.open(entry, "w") as member:
                 shutil.copyfileobj(source, member, _CHUNK)
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _entry(name: str, size: int) -> ZipInfo:

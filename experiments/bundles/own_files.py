@@ -6,11 +6,11 @@ Only pulled models and those of `models.yaml` are looked at, and never a path th
 from functools import lru_cache
 from pathlib import Path
 
-from experiments.bundles.archive import sha256_of
 from experiments.errors import storing
 from experiments.models import files, refs
 from experiments.providers.provider import ModelEntry
 from experiments.providers.sidecar import GgufEntry, GrpcEntry
+from protos.hashing import sha256_of
 
 
 def own_copy(name: str, recorded: ModelEntry, file_sha256: str | None) -> ModelEntry | None:

@@ -4,7 +4,6 @@ What comes out is a study that could have been written by hand. So nothing later
 and a stored study can name none.
 """
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +23,7 @@ from experiments.data.turns import add_follow_ups
 from experiments.errors import storing
 from experiments.spec import Misplaced
 from experiments.yamlfile import explain
+from protos.hashing import sha256_of
 
 
 class WrittenOut(NamedTuple):
@@ -60,7 +60,7 @@ def _of_file(study: Mapping[str, Any], source: ItemFile, folder: Path | None) ->
         as_read = read_table(
             path, sheet=source.sheet, header_row=source.header_row, expected=expected
         )
-        sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
+        sha256 = sha256_of(path)
     table = _with_fields(as_read, source)
     rows = picking.matching(table, source)
     with under("id"):

@@ -1,9 +1,7 @@
 """Loading a GGUF model: size its cache, find a batch layout that replays exactly, describe it."""
 
-import hashlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from pathlib import Path
 
 from inference_server.backend import LoadOptions
 from inference_server.chat.template import ChatTemplate
@@ -13,6 +11,7 @@ from inference_server.engine.decoder import MAX_PADDING, Layout, LlamaDecoder
 from inference_server.engine.probe import is_exact, shows_hidden_states
 from inference_server.engine.vocabulary import LlamaVocabulary
 from protos import inference_pb2 as pb
+from protos.hashing import sha256_of
 
 DEFAULT_WINDOW = 8192
 AMPLE_CELLS = 16384
@@ -47,7 +46,7 @@ class LlamaBackend(BatchingBackend):
         with ExitStack() as on_failure, ThreadPoolExecutor() as pool:
             model = native.Model(options.path, gpu_layers=options.gpu_layers)
             on_failure.callback(model.close)
-            digest = pool.submit(_sha256, options.path)
+            digest = pool.submit(sha256_of, options.path)
             vocabulary = LlamaVocabulary(model)
             template = ChatTemplate(
                 model.chat_template(),
@@ -123,8 +122,3 @@ def _describe(model: native.Model, options: LoadOptions, digest: str) -> pb.Mode
             f"{shape.trained_context} that the model was trained on."
         )
     return info
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,6 +1,5 @@
 """A GGML model as a decoder of one sequence. Sampling and scheduling are those of any model."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -15,6 +14,7 @@ from inference_server.decoding.model import Feed, Floats, Limits
 from inference_server.legacy.header import Header
 from inference_server.legacy.process import WorkerProcess
 from protos import inference_pb2 as pb
+from protos.hashing import sha256_of
 
 ROWS = 8
 """Tokens between two chances to cancel."""
@@ -107,10 +107,8 @@ class LegacyVocabulary:
 
 
 def _describe(options: LoadOptions, header: Header) -> pb.ModelInfo:
-    with options.path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
     return pb.ModelInfo(
-        file_sha256=digest,
+        file_sha256=sha256_of(options.path),
         engine_build=f"ctransformers {version('ctransformers')} ({header.model_type})",
         device="CPU",
         layers=header.layers,

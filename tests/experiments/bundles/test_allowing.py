@@ -19,6 +19,7 @@ from experiments.runs.replay import replay
 from experiments.runs.run import Run
 from experiments.runs.scrubbed import scrubbed
 from experiments.yamlfile import YamlFile
+from protos.hashing import sha256_of
 from tests.support import endpoints
 from tests.support.bundles import enter_workspace, exported_bundle, moved, with_edited
 from tests.support.studies import ethogram, start
@@ -168,7 +169,7 @@ def test_a_model_file_is_found_by_its_hash_or_else_by_its_name(scripted, monkeyp
     scripted()
     for name in ("same", "target"):
         Path(f"{name}.gguf").write_text(name)
-    hashed = allowing.sha256_of(Path("same.gguf"))
+    hashed = sha256_of(Path("same.gguf"))
     entry = {"provider": "gguf", "model": str(tmp_path / "same.gguf")}
     run = with_model(start(repeats=1).run_id, entry, file_sha256=hashed)
     assert is_on(run) == {"target": False}
