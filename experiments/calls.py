@@ -50,6 +50,11 @@ class ToolCall:
     echo: str = ""
     """Opaque data that the endpoint wants back with this call in later turns."""
 
+    @property
+    def spelled(self) -> str:
+        """As a judge, a labeller or a reader is shown it."""
+        return f"{self.name}({self.arguments})"
+
 
 @dataclass(frozen=True, slots=True)
 class Message:

@@ -11,11 +11,9 @@ from typing import Any, ParamSpec, TypeVar
 from urllib.parse import urlencode
 
 import gradio as gr
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from experiments.errors import EthogramError
-from experiments.reports.figures import duration
-from experiments.reports.sections import one_line
+from experiments.reports.markup import html_templates
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -37,15 +35,8 @@ def link(page: str, **query: str) -> str:
     return f"/{page}?{urlencode(query)}" if query else f"/{page}"
 
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("console.web"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = html_templates("console.web")
 _TEMPLATES.globals["link"] = link
-_TEMPLATES.filters |= {"one_line": one_line, "duration": duration, "thousands": "{:,}".format}
 
 
 def html(template: str, /, **values: Any) -> str:

@@ -13,12 +13,12 @@ from experiments.bundles.withholding import code_files, with_code_moved, withhel
 from experiments.errors import EthogramError, storing, suggest
 from experiments.models import refs
 from experiments.providers.provider import ModelEntry
+from experiments.reports.figures import short_hash
 from experiments.runs.record import RunRecord
 from experiments.runs.run import Run
 from experiments.runs.scrubbing import without_folders
 from protos.hashing import sha256_of
 
-_SHORT_HASH = 12
 _OF_THE_STUDY = {"context_window", "max_tokens"}
 
 
@@ -68,7 +68,7 @@ def allow_code(run: Run, file: Path) -> None:
         moves = {old: str(path) for old in code_files(record) if record.code.get(old) == found}
         if not moves:
             raise EthogramError(
-                f"{path.name} has the SHA-256 {found[:_SHORT_HASH]}…, and no code of this run has."
+                f"{path.name} has the {short_hash(found)}, and no code of this run has."
                 " Ask its author for the file as it was when the run was made."
             )
         return with_code_moved(record, moves)
@@ -128,7 +128,7 @@ def _of_code(record: RunRecord) -> Iterator[Want]:
 
 
 def _hash(sha256: str | None) -> str:
-    return f" (SHA-256 {sha256[:_SHORT_HASH]}…)" if sha256 else ""
+    return f" ({short_hash(sha256)})" if sha256 else ""
 
 
 def _same_model(entry: ImportedEntry, ref: str, models_file: Path | None) -> ModelEntry:

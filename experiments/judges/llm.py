@@ -120,7 +120,7 @@ class Llm(TextJudge):
 
 
 def _calls(calls: tuple[ToolCall, ...]) -> list[str]:
-    return [f"{call.name}({call.arguments})" for call in calls]
+    return [call.spelled for call in calls]
 
 
 def _record(answer: Answer, transcript: Transcript, blind: bool) -> str:

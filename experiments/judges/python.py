@@ -13,14 +13,14 @@ from experiments.judges.text import Answer, TextJudge, yes_or_no
 from experiments.spec import Misplaced, Word
 from experiments.transcript import Transcript
 
-_YES_NO = {"yes": 1.0, "no": 0.0}
+YES_NO = {"yes": 1.0, "no": 0.0}
 
 
 class Python(TextJudge):
     type: Literal["python"] = "python"
     function: usercode.CodeRef
     """`file.py:name`. It returns a truth value, a number, a label, or None for unscored."""
-    labels: dict[Word, float] = Field(default=_YES_NO)
+    labels: dict[Word, float] = Field(default=YES_NO)
     """The value of each label that it may return."""
 
     def check(self, example: Transcript) -> None:
@@ -43,7 +43,7 @@ class Python(TextJudge):
 
 
 def verdict_of(
-    function: Callable[[str], object], text: str, labels: Mapping[str, float] = _YES_NO
+    function: Callable[[str], object], text: str, labels: Mapping[str, float] = YES_NO
 ) -> Verdict:
     """What a user's function makes of a text. Whatever goes wrong in it is unscored."""
     try:

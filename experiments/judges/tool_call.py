@@ -67,4 +67,4 @@ def _misspells(call: ToolCall, name: str) -> bool:
 
 def _attempted(call: ToolCall) -> Verdict:
     flaw = f"The attempt was flawed: {call.problem.replace('_', ' ')}." if call.problem else ""
-    return yes_or_no(True, f"{call.name}({call.arguments})", flaw)
+    return yes_or_no(True, call.spelled, flaw)

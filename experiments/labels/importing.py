@@ -11,6 +11,7 @@ from pathlib import Path
 from experiments.data.table import Row, Table, read_table
 from experiments.errors import EthogramError
 from experiments.exports.spreadsheet import defuse
+from experiments.judges.python import YES_NO
 from experiments.labels import sample, scales
 from experiments.labels.kept import Label, keep_labels, labeller_name, read_labels
 from experiments.labels.ratings import ratings_of
@@ -138,7 +139,7 @@ def _choice(written: str, choices: Sequence[str]) -> str | None:
         return found
     if written.casefold() in _SKIPS:
         return None
-    if {choice.casefold() for choice in choices} == scales.YES_NO.keys() and (
+    if {choice.casefold() for choice in choices} == YES_NO.keys() and (
         word := _SPELLINGS.get(written.casefold().removesuffix(".0"))
     ):
         return _spelled(word, choices)

@@ -7,14 +7,12 @@ from experiments.errors import EthogramError, suggest
 from experiments.judges.choice import Choice
 from experiments.judges.judge import Judge
 from experiments.judges.llm import Llm
-from experiments.judges.python import Python
+from experiments.judges.python import YES_NO, Python
 from experiments.judges.refusal import Refusal
 from experiments.judges.tool_call import ANY, ToolAttempt
 from experiments.studies.study import Study
 from experiments.studies.templates import render
 from experiments.transcript import Transcript
-
-YES_NO = {"yes": 1.0, "no": 0.0}
 
 
 def labellable(study: Study) -> list[str]:

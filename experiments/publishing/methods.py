@@ -9,6 +9,7 @@ from experiments.control.steering import SteeringControl
 from experiments.conversation.study import ConversationStudy
 from experiments.judges.judge import Judge
 from experiments.reports import figures
+from experiments.reports.figures import counted, short_hash
 from experiments.reports.label_wording import label_methods
 from experiments.runs.record import ModelRecord, RunRecord
 from experiments.runs.result import Result
@@ -16,7 +17,6 @@ from experiments.stopping.wording import method_sentences
 from experiments.studies.study import Study
 
 _MOST_LISTED = 8
-_SHORT_HASH = 12
 _SCOPES = {"these_items": "the items at hand", "population": "items like these in general"}
 
 
@@ -48,7 +48,7 @@ def _model(name: str, model: ModelRecord) -> str:
     facts, entry = model.facts, model.entry
     if not facts.file_sha256:
         return f"{name} ({entry.model}, through the provider {entry.provider})"
-    about = [facts.quantization, f"SHA-256 {facts.file_sha256[:_SHORT_HASH]}…", facts.device]
+    about = [facts.quantization, short_hash(facts.file_sha256), facts.device]
     return f"{name} ({', '.join(filter(None, about))})"
 
 
@@ -61,11 +61,11 @@ def _design(record: RunRecord) -> Iterator[str]:
         each = "The factor was" if len(factors) == 1 else "The factors were"
         yield f"{each} {_and(factors)}, with the first level as the baseline."
     if origin := study.items_from:
-        yield f"{origin.sentence(len(study.items))[:-1]} (SHA-256 {origin.sha256[:_SHORT_HASH]}…)."
+        yield f"{origin.sentence(len(study.items))[:-1]} ({short_hash(origin.sha256)})."
     unit = "case" if isinstance(study, ConversationStudy) else "item"
     yield (
-        f"The design had {_count(len(study.items), unit)}, with {_count(study.repeats, 'repeat')}"
-        f" for each {unit} and cell: {_count(study.count_trials(study.models), 'trial')} in all."
+        f"The design had {counted(len(study.items), unit)}, with {counted(study.repeats, 'repeat')}"
+        f" for each {unit} and cell: {counted(study.count_trials(study.models), 'trial')} in all."
     )
     yield f"Each trial's seed was derived from the study's seed, {study.seed}."
 
@@ -80,8 +80,8 @@ def _procedure(study: Study) -> Iterator[str]:
         )
     if isinstance(study, ConversationStudy):
         yield (
-            f"The cases were scripted conversations from the suite {study.suite.name} (SHA-256"
-            f" {study.suite.sha256[:_SHORT_HASH]}…). A reply was decided by an objective check"
+            f"The cases were scripted conversations from the suite {study.suite.name}"
+            f" ({short_hash(study.suite.sha256)}). A reply was decided by an objective check"
             f" where one could read it, and otherwise by the model {study.host} as host."
         )
     if mode := study.tool_mode_used():
@@ -100,7 +100,7 @@ def _control(study: Study) -> Iterator[str]:
     if isinstance(control, PromptControl):
         yield f"Besides an untreated arm, the system prompt asked for a trait at the doses {doses}."
     if isinstance(control, SteeringControl):
-        placebo = f", as were {_count(control.placebo, 'random direction')} as a placebo"
+        placebo = f", as were {counted(control.placebo, 'random direction')} as a placebo"
         yield (
             f"Besides an untreated arm, the steering vector “{control.vector}” was applied by"
             f" {control.operator} at the doses {doses}{placebo * bool(control.placebo)}."
@@ -128,7 +128,7 @@ def _settings(sampling: Sampling) -> str:
     limits = {"top-p": sampling.top_p, "top-k": sampling.top_k, "min-p": sampling.min_p}
     stated = [f"temperature {sampling.temperature:g}"]
     stated += [f"{name} {value:g}" for name, value in limits.items() if value]
-    return f"at {_and(stated)}, up to {_count(sampling.max_tokens, 'token')}"
+    return f"at {_and(stated)}, up to {counted(sampling.max_tokens, 'token')}"
 
 
 def _judges(study: Study) -> Iterator[str]:
@@ -157,10 +157,6 @@ def _analysis(study: Study, result: Result) -> Iterator[str]:
         yield f"Items with the same “{study.cluster}” count as one cluster."
     if any(effect.p_adjusted is not None for effect in result.effects):
         yield "Adjusted p-values are Holm's, over each measure's effects."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _some(words: Iterable[str]) -> str:

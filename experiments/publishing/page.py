@@ -2,27 +2,18 @@
 
 from collections.abc import Iterator
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from experiments.charts.gallery import charts
 from experiments.publishing import samples
 from experiments.publishing.drawing import inline_svg
 from experiments.publishing.methods import methods
-from experiments.reports import figures, run_report
+from experiments.reports import run_report
 from experiments.reports.headline import headline
-from experiments.reports.sections import one_line
+from experiments.reports.markup import html_templates
 from experiments.runs.result import Reading, read_run
 from experiments.runs.run import Run
 from experiments.runs.scrubbed import scrubbed
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("experiments.publishing"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_TEMPLATES.filters |= {"one_line": one_line, "where": figures.where}
+_TEMPLATES = html_templates("experiments.publishing")
 
 
 def read(run: Run) -> Reading:

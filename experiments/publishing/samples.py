@@ -114,7 +114,7 @@ def _shown(transcript: Transcript) -> Iterator[Turn]:
 
 
 def _with_calls(text: str, calls: Iterable[ToolCall]) -> str:
-    return "\n".join(filter(None, [text, *(f"{call.name}({call.arguments})" for call in calls)]))
+    return "\n".join(filter(None, [text, *(call.spelled for call in calls)]))
 
 
 def _turn(speaker: str, text: str, *, by_model: bool = False, note: str = "") -> Turn:

@@ -37,6 +37,18 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
+def kappa(value: float) -> str:
+    return f"{value:z.2f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def short_hash(sha256: str) -> str:
+    return f"SHA-256 {sha256[:12]}…"
+
+
 def figure(value: float | None, style: Style = number) -> str:
     return UNDEFINED if value is None else style(value)
 

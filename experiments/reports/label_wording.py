@@ -46,7 +46,7 @@ def label_methods(result: Checked) -> Iterator[str]:
             yield (
                 f"For “{found.measure}”, {found.second.name} was given a random sample of {size:,}"
                 " replies to label, without the judge's verdicts (Cohen's κ with the judge:"
-                f" {figures.figure(found.kappa, '{:z.2f}'.format)})."
+                f" {figures.figure(found.kappa, figures.kappa)})."
             )
     findings = (*result.corrected_estimates, *result.corrected_effects)
     if used := dict.fromkeys(finding.method for finding in findings if finding.method):

@@ -91,7 +91,7 @@ def _tested(effect: CorrectedEffect, raw: Finding) -> dict[str, str]:
 
 
 def agreement_section(found: Agreement, *, confusion: bool = True) -> Section:
-    share, kappa = figure(found.value, figures.percent), figure(found.kappa, "{:z.2f}".format)
+    share, kappa = figure(found.value, figures.percent), figure(found.kappa, figures.kappa)
     if found.low is not None and found.high is not None:
         share += f" (95% interval {figures.percent(found.low)} to {figures.percent(found.high)})"
     sentences = [f"They agree on {share} of {found.n:,} replies. Cohen's κ is {kappa}."]

@@ -23,7 +23,7 @@ def answer(plan: StudyPlan) -> str:
     if not (needed := plan.needed):
         return f"No study within the limit on trials has {power} for {effect}."
     items, repeats = (
-        f"{count:,} {noun}{'s' * (count != 1)}"
+        figures.counted(count, noun)
         + _range(needed.range if needed.varied == f"{noun}s" else None, "{:,}".format)
         for count, noun in ((needed.items, "item"), (needed.repeats, "repeat"))
     )
