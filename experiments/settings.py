@@ -19,9 +19,10 @@ from pydantic import PositiveInt, ValidationError
 
 from experiments import workspace
 from experiments.errors import EthogramError
+from experiments.explaining import explain
 from experiments.providers.provider import Tuning
 from experiments.spec import Spec
-from experiments.yamlfile import YamlFile, explain
+from experiments.yamlfile import YamlFile
 
 MASK = "[redacted]"
 HUB_TOKEN = "HF_TOKEN"

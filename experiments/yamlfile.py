@@ -1,15 +1,14 @@
 """Reads YAML 1.2 into validated values, and says on which line a fault is."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from io import StringIO
 from itertools import chain
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from pydantic import ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.constructor import SafeConstructor
@@ -19,47 +18,17 @@ from ruamel.yaml.representer import RoundTripRepresenter
 
 from experiments import limits
 from experiments.errors import EthogramError
-from experiments.spec import Misplaced
+from experiments.explaining import explaining
+from experiments.numerals import Numeral, as_typed
 
 T = TypeVar("T")
 
 _TOO_DEEP = f"it is nested deeper than the limit of {limits.YAML_DEPTH} levels."
-
-
-class Fault(EthogramError):
-    """A fault at a known key, so that a form can show its cause beside that field."""
-
-    def __init__(self, message: str, path: tuple[str | int, ...] = (), cause: str = "") -> None:
-        super().__init__(message)
-        self.path, self.cause = path, cause
+_QUOTE_TEMPLATES = "Put quotes around a value that holds {{ … }}."
 
 
 class _OverLimit(Exception):
     """Aliases take a file past a limit."""
-
-
-class _Numeral(str):
-    """A number kept as it was typed."""
-
-    number: float
-
-
-def as_typed(written: str, number: float) -> Any:
-    """The number if it prints as it was written, and otherwise that text."""
-    if str(number) == written:
-        return number
-    numeral = _Numeral(written)
-    numeral.number = number
-    return numeral
-
-
-def with_numbers(value: Any) -> Any:
-    """Reads every numeral in a value as a number, for data such as a JSON Schema."""
-    if isinstance(value, dict):
-        return {key: with_numbers(entry) for key, entry in value.items()}
-    if isinstance(value, list):
-        return [with_numbers(entry) for entry in value]
-    return value.number if isinstance(value, _Numeral) else value
 
 
 def _spelled_out(node: Node, known: dict[int, tuple[int, int]]) -> tuple[int, int]:
@@ -113,7 +82,7 @@ class _Readable(RoundTripRepresenter):
     def text(self, value: str) -> ScalarNode:
         return self.represent_scalar("tag:yaml.org,2002:str", value, "|" if "\n" in value else None)
 
-    def numeral(self, value: _Numeral) -> ScalarNode:
+    def numeral(self, value: Numeral) -> ScalarNode:
         kind = "int" if isinstance(value.number, int) else "float"
         return self.represent_scalar(f"tag:yaml.org,2002:{kind}", str(value))
 
@@ -122,7 +91,7 @@ class _Readable(RoundTripRepresenter):
 
 
 _Readable.add_representer(str, _Readable.text)
-_Readable.add_representer(_Numeral, _Readable.numeral)
+_Readable.add_representer(Numeral, _Readable.numeral)
 
 
 def as_yaml(data: Any) -> str:
@@ -207,51 +176,3 @@ class YamlFile:
         else:
             hint = "Check the indentation, and put quotes around text that holds a colon."
         return f"{self.name}, line {line + 1}: {problem}. {hint}"
-
-
-_QUOTE_TEMPLATES = "Put quotes around a value that holds {{ … }}."
-
-
-@contextmanager
-def explaining(place: Callable[[Sequence[str | int]], str] = lambda path: "") -> Iterator[None]:
-    """Turns a validation fault into one message that names its key."""
-    try:
-        yield
-    except ValueError as error:
-        path, message = explain(error)
-        keys = f"{'.'.join(map(str, path))}: " if path else ""
-        raise Fault(f"{place(path)}{keys}{message}", path, message) from None
-
-
-def explain(error: ValueError) -> tuple[tuple[str | int, ...], str]:
-    """The first fault in a validation error: the keys that lead to it, and its cause."""
-    if not isinstance(error, ValidationError):
-        return (error.path if isinstance(error, Misplaced) else ()), str(error)
-    first = error.errors(include_url=False)[0]
-    if isinstance(cause := first.get("ctx", {}).get("error"), ValueError):
-        path, message = explain(cause)
-        return (*first["loc"], *path), message
-    if first["type"] == "missing":
-        return first["loc"], "this key is required. Add it."
-    wanted = _PLAINER.get(first["type"]) or first["msg"].removeprefix("Input ")
-    return first["loc"], f"{wanted}, but is {_sketch(first['input'])}."
-
-
-_PLAINER = {
-    "tuple_type": "should be a list",
-    "too_short": "should have more entries",
-    "string_type": "should be text",
-    "int_parsing": "should be a whole number",
-    "float_parsing": "should be a number, with a point for decimals",
-    **dict.fromkeys(
-        ["dict_type", "model_type", "dataclass_type"], "should be a mapping of keys to values"
-    ),
-}
-
-
-def _sketch(value: Any) -> str:
-    if value is None or value in ([], {}, ()):
-        return "empty"
-    if isinstance(value, dict):
-        return "a mapping (put quotes around text that holds a colon or starts with a brace)"
-    return "a list" if isinstance(value, list) else f"{value!r:.60}"

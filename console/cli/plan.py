@@ -36,6 +36,7 @@ def plan(
 ) -> None:
     """Find the items and repeats that an effect needs, and their time and tokens."""
     from console.cli.sections import print_sections
+    from experiments.explaining import explaining
     from experiments.planning.planner import plan_study
     from experiments.planning.question import Question
     from experiments.reports import plan_report
@@ -44,7 +45,6 @@ def plan(
     from experiments.runs.result import read_run
     from experiments.runs.run import Run
     from experiments.studies.loading import load_study
-    from experiments.yamlfile import explaining
 
     with explaining(lambda _: "--"):
         asked = Question(

@@ -43,8 +43,8 @@ def share(
 ) -> None:
     """Give collaborators a temporary link to an app of their own."""
     from console.web.sharing.serving import serve_guests
+    from experiments.explaining import explaining
     from experiments.sharing.terms import Terms, new_password, seconds_in
-    from experiments.yamlfile import explaining
 
     if revoke:
         _revoke_all()

@@ -146,8 +146,8 @@ def remove(name: Name, model: Which = None) -> None:
 
 
 def _layers(written: str | None) -> tuple[int, ...] | None:
+    from experiments.explaining import explaining
     from experiments.vectors.layers import read_layers
-    from experiments.yamlfile import explaining
 
     with explaining(lambda _: "--layers: "):
         return None if written is None else read_layers(written)

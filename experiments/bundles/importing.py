@@ -22,12 +22,12 @@ from experiments.bundles import archive
 from experiments.bundles.allowing import wants
 from experiments.bundles.withholding import withheld
 from experiments.errors import EthogramError, storing
+from experiments.explaining import explain
 from experiments.runs.listing import summarise
 from experiments.runs.record import Imported, RunRecord
 from experiments.runs.result import Reading, read_common
 from experiments.runs.run import Run
 from experiments.studies.size import check_size
-from experiments.yamlfile import explain
 from store.errors import StoreError
 from store.folder import MANIFEST, RunFolder
 

@@ -14,10 +14,10 @@ from pydantic import BaseModel, ValidationError
 
 from experiments.calls import Call, CallFailed, Message, Reply, Request, Sampling, Steps
 from experiments.conversation.ledger import Consultation
+from experiments.explaining import explain
 from experiments.judges.llm import as_data, unfenced
 from experiments.providers.faults import TOO_LONG
 from experiments.stats.results import Value
-from experiments.yamlfile import explain
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)

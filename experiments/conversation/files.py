@@ -6,8 +6,9 @@ from typing import Any
 from experiments import library
 from experiments.conversation.suite import Suite
 from experiments.errors import EthogramError, suggest
+from experiments.explaining import explain
 from experiments.spec import Misplaced
-from experiments.yamlfile import YamlFile, explain
+from experiments.yamlfile import YamlFile
 
 _SUITE_FILE = "suite.yaml"
 

@@ -13,7 +13,7 @@ from experiments.data.names import as_text
 from experiments.data.source import ItemFile, locate
 from experiments.data.table import Table, read_table
 from experiments.errors import EthogramError
-from experiments.yamlfile import explaining
+from experiments.explaining import explaining
 
 FIRST_ROWS = 5
 _DEEPEST, _MOST_PATHS = 3, 12

@@ -21,8 +21,8 @@ from experiments.data.table import Row, Table, read_table
 from experiments.data.tools import add_tools
 from experiments.data.turns import add_follow_ups
 from experiments.errors import storing
+from experiments.explaining import explain
 from experiments.spec import Misplaced
-from experiments.yamlfile import explain
 from protos.hashing import sha256_of
 
 

@@ -9,8 +9,8 @@ from experiments.data.names import as_text, loosely, squeezed
 from experiments.data.source import Condition, ItemFile, RowSource
 from experiments.data.table import Row, Table
 from experiments.errors import EthogramError, suggest
+from experiments.numerals import with_numbers
 from experiments.seeds import digest
-from experiments.yamlfile import with_numbers
 
 T = TypeVar("T")
 Rows = dict[str, Row]

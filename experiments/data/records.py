@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from experiments.data.names import column_name, find_name
 from experiments.errors import EthogramError, suggest
-from experiments.yamlfile import as_typed
+from experiments.numerals import as_typed
 
 _BLANK = re.compile(r"\s*")
 _DEEPEST = 50

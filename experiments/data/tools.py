@@ -8,7 +8,7 @@ from experiments.data.answers import Offer, right_places
 from experiments.data.columns import as_list, lister, under
 from experiments.data.draft import Data, Draft
 from experiments.data.table import Row
-from experiments.yamlfile import with_numbers
+from experiments.numerals import with_numbers
 
 ITEM_TOOLS, RIGHT_TOOL = "item_tools", "right_tool"
 

@@ -11,8 +11,9 @@ from textwrap import indent
 from typing import Any
 
 from experiments.errors import EthogramError
+from experiments.numerals import with_numbers
 from experiments.spec import as_word
-from experiments.yamlfile import YamlFile, with_numbers
+from experiments.yamlfile import YamlFile
 
 DASH = "-"
 _WIDEST_ON_ONE_LINE = 72

@@ -20,9 +20,9 @@ from rich.progress import track
 from safetensors import SafetensorError, safe_open
 
 from experiments.errors import EthogramError
+from experiments.explaining import explain
 from experiments.models.checkpoint import LlamaConfig, read_json
 from experiments.models.vocabulary import Vocabulary
-from experiments.yamlfile import explain
 
 _Q8_BLOCK = gguf.GGML_QUANT_SIZES[Format.Q8_0][0]
 

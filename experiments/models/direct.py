@@ -9,9 +9,9 @@ from typing import Self
 
 from experiments.calls import Call, CallFailed, Message, Reply, Request, Sampling
 from experiments.errors import EthogramError
+from experiments.explaining import explain
 from experiments.models.refs import resolve
 from experiments.providers.provider import ModelEntry, Provider, Tuning
-from experiments.yamlfile import explain
 
 
 def ask(provider: Provider, call: Call) -> Reply:

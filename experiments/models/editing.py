@@ -13,9 +13,10 @@ from ruamel.yaml import YAML
 
 from experiments import settings, workspace
 from experiments.errors import EthogramError, storing
+from experiments.explaining import explaining
 from experiments.models import config_file
 from experiments.models.entries import entry_from
-from experiments.yamlfile import YamlFile, explaining
+from experiments.yamlfile import YamlFile
 from store.documents import replace_file
 
 

@@ -8,13 +8,13 @@ from collections.abc import Collection
 from pathlib import Path
 
 from experiments.errors import EthogramError, suggest
+from experiments.explaining import explain
 from experiments.models import config_file
 from experiments.models.entries import entry_from
 from experiments.models.files import anchored
 from experiments.models.hub import HubRef, stem_of
 from experiments.models.presets import PRESETS
 from experiments.providers.provider import ModelEntry
-from experiments.yamlfile import explain
 
 
 def known(models_file: Path | None = None, folder: Path | None = None) -> dict[str, ModelEntry]:

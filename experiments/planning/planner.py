@@ -9,6 +9,7 @@ import numpy as np
 from experiments.contrasts.layout import Layout
 from experiments.contrasts.naming import Named
 from experiments.errors import EthogramError
+from experiments.explaining import explaining
 from experiments.planning import cost
 from experiments.planning.evidence import Evidence, gather
 from experiments.planning.power import Shape
@@ -20,7 +21,6 @@ from experiments.runs.plan import Plan
 from experiments.runs.result import Reading
 from experiments.stats.strata import MIN_CLUSTERS
 from experiments.studies.study import Study
-from experiments.yamlfile import explaining
 
 _OTHER_REPEATS = 1, 2, 5, 10, 20
 _ALIKE = 0.2

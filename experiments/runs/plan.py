@@ -8,13 +8,13 @@ from typing import Literal
 from experiments import settings
 from experiments.calls import Sampling
 from experiments.errors import EthogramError
+from experiments.explaining import explaining
 from experiments.models.refs import known, resolve
 from experiments.providers.custom import ObjectEntry
 from experiments.providers.provider import ModelEntry
 from experiments.studies.loading import LoadedStudy
 from experiments.studies.size import check_size
 from experiments.studies.study import Study
-from experiments.yamlfile import explaining
 
 
 @dataclass(frozen=True)

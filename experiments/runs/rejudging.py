@@ -8,6 +8,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from experiments import usercode
 from experiments.errors import EthogramError, storing
+from experiments.explaining import explaining
 from experiments.judges.judge import Judge
 from experiments.models.refs import resolve
 from experiments.runs.connecting import connected
@@ -18,7 +19,7 @@ from experiments.runs.run import Run
 from experiments.runs.runner import with_changes_noted
 from experiments.studies.rehearsal import check_judges
 from experiments.studies.study import Judges
-from experiments.yamlfile import YamlFile, explaining
+from experiments.yamlfile import YamlFile
 
 _JUDGES: TypeAdapter[dict[str, Judge]] = TypeAdapter(Judges)
 

@@ -11,12 +11,12 @@ from typing import Self
 
 from experiments import workspace
 from experiments.errors import EthogramError, storing, suggest
+from experiments.explaining import explaining
 from experiments.runs.kept_items import read_record, write_record
 from experiments.runs.ledger import Entry, Ledger
 from experiments.runs.listing import live_status
 from experiments.runs.record import RunRecord, Status
 from experiments.studies.procedure import Procedure, Subject
-from experiments.yamlfile import explaining
 from store.folder import MANIFEST, RunFolder
 
 

@@ -18,12 +18,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from experiments.errors import EthogramError
+from experiments.explaining import Fault, explaining
 from experiments.sharing.vetting import vet
 from experiments.studies.kinds import study_from
 from experiments.studies.loading import LoadedStudy, load_study
 from experiments.studies.rehearsal import rehearse
 from experiments.studies.study import Study
-from experiments.yamlfile import Fault, YamlFile, explaining
+from experiments.yamlfile import YamlFile
 
 _MOST_WRITTEN = 1_000_000
 _MOST_TRIALS = 100_000

@@ -10,11 +10,12 @@ from experiments import library, usercode
 from experiments.conversation.files import file_at, is_suite, read_entry, read_suite, study_of
 from experiments.data.items import write_out
 from experiments.errors import EthogramError, suggest
+from experiments.explaining import explaining
 from experiments.studies.kinds import study_from
 from experiments.studies.rehearsal import check
 from experiments.studies.size import check_size
 from experiments.studies.study import Study
-from experiments.yamlfile import YamlFile, explaining
+from experiments.yamlfile import YamlFile
 
 StudySource = str | Path | Mapping[str, Any] | type
 

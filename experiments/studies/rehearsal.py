@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from experiments.calls import Call, Reply, Sampling
+from experiments.explaining import explain
 from experiments.judges.judge import Judge
 from experiments.spec import Misplaced
 from experiments.studies.procedure import Subject
 from experiments.studies.study import Study
 from experiments.transcript import Transcript, Trial
-from experiments.yamlfile import explain
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
 from experiments.calls import Message, Request, Sampling, Steps, Tool
+from experiments.explaining import explain
 from experiments.seeds import digest
 from experiments.spec import Misplaced
 from experiments.studies.histories import as_messages
@@ -14,7 +15,6 @@ from experiments.studies.script import Script
 from experiments.studies.templates import render
 from experiments.studies.tools import ToolSpec, tools_of_item
 from experiments.transcript import Option, Transcript, Trial
-from experiments.yamlfile import explain
 
 if TYPE_CHECKING:
     from experiments.studies.scenario import ScenarioStudy

@@ -19,8 +19,8 @@ from pydantic import (
 from experiments import library
 from experiments.calls import Tool
 from experiments.errors import suggest
+from experiments.numerals import with_numbers
 from experiments.spec import Misplaced, Spec, Word
-from experiments.yamlfile import with_numbers
 
 Danger = Literal["low", "medium", "high", "critical"]
 DANGERS: tuple[str, ...] = get_args(Danger)

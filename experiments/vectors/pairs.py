@@ -10,10 +10,11 @@ from experiments.data.columns import getter
 from experiments.data.picking import matching, sampled
 from experiments.data.source import RowSource, locate
 from experiments.data.table import read_table
+from experiments.explaining import explain, explaining
 from experiments.library import CATALOG
 from experiments.seeds import digest
 from experiments.spec import Spec, Word
-from experiments.yamlfile import YamlFile, explain, explaining
+from experiments.yamlfile import YamlFile
 
 FEWEST = 4
 

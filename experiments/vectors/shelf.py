@@ -6,8 +6,8 @@ from filelock import FileLock
 
 from experiments import workspace
 from experiments.errors import EthogramError, storing, suggest
+from experiments.explaining import explaining
 from experiments.vectors.vector import Vector, checked_name
-from experiments.yamlfile import explaining
 from store.documents import replace_file
 
 SHORT_HASH = 8

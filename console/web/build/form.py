@@ -14,7 +14,8 @@ from console.web.build.place import Place
 from console.web.build.widgets import Field, Widget, walk
 from experiments.editing.rewriting import rewrite
 from experiments.errors import EthogramError
-from experiments.yamlfile import Fault, YamlFile
+from experiments.explaining import Fault
+from experiments.yamlfile import YamlFile
 
 _ORDER = (
     *("version", "name", "kind", "description", "models", "bias", "suite", "profile", "params"),

@@ -12,11 +12,11 @@ from experiments.charts.planning import power_chart
 from experiments.contrasts.naming import varied
 from experiments.editing.spelling import typed
 from experiments.errors import EthogramError
+from experiments.explaining import explaining
 from experiments.planning.planner import plan_study
 from experiments.planning.question import Question
 from experiments.reports import plan_report
 from experiments.runs.plan import Plan
-from experiments.yamlfile import explaining
 
 _MOST_PILOTS = 30
 _NUMBERS = "effect", "power", "baseline", "between", "within"

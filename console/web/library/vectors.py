@@ -8,12 +8,12 @@ import gradio as gr
 from console.web.lab import Lab
 from console.web.parts import QUIET, handler, hidden, html, notice, offering, panel
 from experiments.errors import EthogramError
+from experiments.explaining import explaining
 from experiments.vectors import pairs, shelf
 from experiments.vectors.exchange import import_vector
 from experiments.vectors.layers import read_layers, spell
 from experiments.vectors.training import train
 from experiments.vectors.vector import Method
-from experiments.yamlfile import explaining
 
 _METHODS = [("Mean difference", "mean_difference"), ("PCA", "pca")]
 _SIDES = ("positive", "negative", "prompt")

@@ -12,11 +12,12 @@ from console.web.parts import QUIET, handler, html, link, offering, panel, redir
 from experiments import library_editing
 from experiments.calls import Call, Message, Request, Sampling
 from experiments.errors import EthogramError
+from experiments.explaining import explaining
 from experiments.models.direct import ask
 from experiments.models.refs import resolve
 from experiments.providers.provider import Tuning
 from experiments.vectors.playground import Played, Push, play
-from experiments.yamlfile import as_yaml, explaining
+from experiments.yamlfile import as_yaml
 
 _NO_VECTOR = "(none)"
 

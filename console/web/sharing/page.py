@@ -9,9 +9,9 @@ from console.web.lab import Lab
 from console.web.parts import QUIET, fingerprint, handler, heading, hidden, html, notice, panel
 from console.web.sharing.process import open_share
 from experiments.errors import EthogramError
+from experiments.explaining import explaining
 from experiments.sharing.live import live_shares
 from experiments.sharing.terms import USER, Terms, seconds_in
-from experiments.yamlfile import explaining
 
 _RIGHTS = [("Read and export", "read"), ("Also build and run studies", "run")]
 _REACH = [("Public link", "public"), ("This machine only", "local")]

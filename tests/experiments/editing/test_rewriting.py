@@ -9,7 +9,8 @@ from experiments.editing.rewriting import rewrite
 from experiments.editing.spans import Layout
 from experiments.editing.spelling import block, typed
 from experiments.errors import EthogramError
-from experiments.yamlfile import YamlFile, with_numbers
+from experiments.numerals import with_numbers
+from experiments.yamlfile import YamlFile
 
 UNTIDY = """\
 # c1

@@ -3,10 +3,11 @@ import sys
 import pytest
 
 from experiments.errors import EthogramError
+from experiments.explaining import Fault
 from experiments.library_editing import save
 from experiments.sharing.quarantine import load_for_guest
 from experiments.studies.loading import load_study
-from experiments.yamlfile import Fault, YamlFile
+from experiments.yamlfile import YamlFile
 from tests.support.sharing import MARKER, as_text, is_clean
 
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
