@@ -23,6 +23,7 @@ from experiments.stats.strata import MIN_CLUSTERS
 from experiments.studies.study import Study
 
 _OTHER_REPEATS = 1, 2, 5, 10, 20
+_MOSTLY_SCORED = 0.8
 _ALIKE = 0.2
 """Where items add less than this share of the variance, repeats do nearly as well."""
 
@@ -166,6 +167,8 @@ def _notes(
         yield "More items means more clusters, of the sizes that the study has now."
     if sizing.rule and sizing.shape.clustered and sizing.shape.sizes.bands > 1:
         yield "With clusters of unequal size, a stop rule's power is rough. Allow a fifth more."
+    elif sizing.rule and min(sizing.beliefs.scored) < _MOSTLY_SCORED:
+        yield "With so many trials lost, a stop rule's power is rough. Allow a fifth more."
     if needed and study.items_from and needed.items > len(study.items):
         rows = study.items_from.matching
         yield f"The plan takes {needed.items:,} items, and the study's file has {rows:,}."

@@ -198,6 +198,15 @@ class Prospect:
         mixed = clusters * (1 - np.maximum(1 - 2 * self._variances[1], 0.5) ** chances)
         return np.asarray((mixed + 1) / (1 / clusters + mixed / size))
 
+    @property
+    def _making_up(self) -> Floats:
+        """How much a sequence's error grows as each value takes on the stakes of those lost."""
+        if self.sampled and self.shape.paired:  # both arms are lost at once, and nothing is owed
+            return np.asarray(1.0)
+        shares = self._kept if self.sampled else self.beliefs.scored
+        streams = 2 if self.sampled else sum(self.shape.strata)
+        return np.asarray(np.sqrt(1 + (1 - (shares[0] + shares[1]) / 2) * (1 - 1 / streams)))
+
     def _under(self, rule: Rule) -> Floats:
         sizes = self.shape.sizes if self.sampled else Sizes()
         if self.sampled:
@@ -206,5 +215,5 @@ class Prospect:
             bets, rounds = np.minimum(*self._sizes), np.asarray(self.repeats)
         effect, joined = np.asarray(self.effect), self.sampled and self.shape.paired
         rates = self.beliefs.rates(effect) if self.shape.binary and not self.sampled else None
-        course = Course(effect, self._error, bets, rounds, joined, rates, sizes)
+        course = Course(effect, self._error * self._making_up, bets, rounds, joined, rates, sizes)
         return sequential_power(rule, course)

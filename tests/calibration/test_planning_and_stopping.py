@@ -1,7 +1,12 @@
 """A few designs of `make calibration`, with fewer replications and so wider margins."""
 
+import numpy as np
 import pytest
 
+from experiments.planning.beliefs import Beliefs, Variance, one
+from experiments.planning.power import Prospect, Shape
+from experiments.planning.sequential import Rule
+from experiments.stopping.monitor import Monitor
 from tests.calibration.planning import from_pilots, plan_for
 from tests.calibration.stopping import narrowed, stopping
 from tests.calibration.worlds import World, fixed_power
@@ -25,6 +30,16 @@ def test_a_plan_under_a_stop_rule_allows_for_clusters_of_unequal_size():
     size = plan_for(world, 40, 2, stop={}).needed
     met, _ = stopping(world, size.items, size.repeats, replications=200)
     assert met == pytest.approx(size.power, abs=0.08)
+
+
+def test_a_plan_under_a_stop_rule_allows_for_the_stakes_of_lost_trials():
+    monitor = Monitor(World("none", 0.3, 0.3).study(1, 300, stop={}))
+    beliefs = Beliefs(Variance(one(0)), None, baseline=one(0.3), scored=(0.3, 0.3))
+    prospect = Prospect(Shape.of(monitor.layout, binary=True), beliefs, 1, 300, 0.3, sampled=False)
+    yes, scored = np.random.default_rng(0).random((2, 500, 300, 2))
+    found = monitor.sequence(np.where(scored < 0.3, yes < [0.6, 0.3], np.nan), 300).p < 0.05
+    planned = prospect.power(Rule(1, None, on_sign=True))
+    assert planned == pytest.approx(found.any(axis=1).mean(), abs=0.07)
 
 
 def test_under_a_width_rule_only_the_last_interval_counts():
