@@ -1,5 +1,6 @@
 """The seam between the gRPC service and a loaded model."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,14 @@ class RequestError(Exception):
 
     def as_failure(self, request: int) -> pb.Failure:
         return pb.Failure(request=request, code=self.code.value[0], message=str(self))
+
+
+def as_request_error(error: Exception) -> RequestError:
+    """An unforeseen error's text may hold a path, so it goes to the log alone."""
+    if isinstance(error, RequestError):
+        return error
+    logging.getLogger(__name__).error("A call failed", exc_info=error)
+    return RequestError("The sidecar failed. Its log has the cause.", grpc.StatusCode.INTERNAL)
 
 
 @dataclass(frozen=True)

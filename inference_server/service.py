@@ -6,7 +6,6 @@ go: until then the model stays resident and the call keeps its places in the que
 """
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -16,13 +15,11 @@ import grpc
 
 from inference_server.access import Access
 from inference_server.admission import Admission
-from inference_server.backend import Backend, Cancel, RequestError
+from inference_server.backend import Backend, Cancel, RequestError, as_request_error
 from inference_server.delivery import Backlog, Delivery, R
 from inference_server.loader import Wanted
 from inference_server.pool import Model, ModelPool
 from protos import inference_pb2 as pb
-
-log = logging.getLogger(__name__)
 
 MAX_MESSAGE_CHARACTERS = 600
 """A status travels in a header, and a header that is too long loses its status."""
@@ -170,14 +167,6 @@ def _check_settings(model: Model, request: pb.LoadModelRequest) -> None:
         return
     message = f"{model.name} is served {fault}. Only the server's owner can change that."
     raise RequestError(message, grpc.StatusCode.FAILED_PRECONDITION)
-
-
-def as_request_error(error: Exception) -> RequestError:
-    """An unforeseen error's text may hold a path, so it goes to the log alone."""
-    if isinstance(error, RequestError):
-        return error
-    log.error("A call failed", exc_info=error)
-    return RequestError("The sidecar failed. Its log has the cause.", grpc.StatusCode.INTERNAL)
 
 
 @asynccontextmanager

@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar
 from google.protobuf.message import Message
 from grpc import StatusCode
 
-from inference_server.backend import Cancel, Emit, RequestError
+from inference_server.backend import Cancel, Emit, RequestError, as_request_error
 from inference_server.build import OWN_BUILD
 from inference_server.cluster import agreement, parts
 from inference_server.cluster.agreement import Report
@@ -18,7 +18,6 @@ from inference_server.cluster.fanout import LETHAL, MOST_LOSSES, Fanout, Replica
 from inference_server.cluster.receipts import Response
 from inference_server.loader import Loader, Plan, Wanted
 from inference_server.placement import Memory
-from inference_server.service import as_request_error
 from protos import inference_pb2 as pb
 
 T = TypeVar("T")

@@ -4,21 +4,16 @@ A branch owns no sequence. It names the tokens that it needs, and the scheduler 
 them as it can in the cache. So a branch can wait, lose its sequence or be dropped at any step.
 """
 
-import logging
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-import grpc
-
-from inference_server.backend import RequestError
+from inference_server.backend import RequestError, as_request_error
 from inference_server.decoding.lens import Lens
 from inference_server.decoding.logits import Logits
 from inference_server.decoding.model import Tokens
 from inference_server.decoding.outbox import Outbox
-
-logger = logging.getLogger(__name__)
 
 
 class Branch(Protocol):
@@ -94,10 +89,3 @@ class Call:
     def finish(self) -> None:
         self.outbox.flush()
         self.outbox.close()
-
-
-def as_request_error(error: Exception) -> RequestError:
-    if isinstance(error, RequestError):
-        return error
-    logger.error("The engine failed", exc_info=error)
-    return RequestError(f"The engine failed: {error}", grpc.StatusCode.INTERNAL)

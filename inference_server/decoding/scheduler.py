@@ -7,8 +7,9 @@ its prefix still in the cache.
 
 from dataclasses import dataclass, field
 
+from inference_server.backend import as_request_error
 from inference_server.decoding.batch import Batch
-from inference_server.decoding.call import Branch, Call, as_request_error
+from inference_server.decoding.call import Branch, Call
 from inference_server.decoding.logits import Logits
 from inference_server.decoding.model import Decoder, Floats
 from inference_server.decoding.prefixes import Key, Memo, Prefixes, prefix_key
