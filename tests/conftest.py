@@ -1,8 +1,12 @@
+import signal
 from contextlib import nullcontext
 
 import pytest
 
 from inference_server.engine import kernels  # before any test imports llama_cpp
+
+# A background job ignores Ctrl-C, and so would the commands that tests start and interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -139,7 +139,9 @@ def test_a_file_that_is_cut_short_is_called_damaged(tmp_path, file):
 
 def test_the_real_test_model_talks_sense(model_path):
     model = Llama(str(model_path), n_ctx=128, n_threads=1, n_threads_batch=1, verbose=False)
-    question = [{"role": "user", "content": "What is the capital of France?"}]
+    question = [
+        {"role": "user", "content": "What is the capital of France? Answer in one short sentence."}
+    ]
     [choice] = model.create_chat_completion(question, temperature=0, max_tokens=16)["choices"]
     assert "Paris" in choice["message"]["content"]
     assert choice["finish_reason"] == "stop"

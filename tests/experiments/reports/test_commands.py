@@ -82,7 +82,7 @@ def test_the_terminal_gets_no_markup_or_escapes_from_a_run(scripted, capsys):
 
 
 def test_the_report(lab):
-    report(lab.run_id, Path("report.md"))
+    report(lab.run_id, output=Path("report.md"))
     text = Path("report.md").read_text(encoding="utf-8")
     assert text.startswith("# lab\n")
     assert "| tool | ping (harmless) | 100.0% |" in text
