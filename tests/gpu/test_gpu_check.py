@@ -33,7 +33,7 @@ def install(tmp_path):
         (tools / name).symlink_to(shutil.which(name))
 
     def run(*arguments, system="Linux x86_64", programs=()):
-        scripts = {"uv": 'echo "uv got $*"', "uname": f"echo {system}"}
+        scripts = {"uv": 'echo "uv got $*"', "python": "true", "uname": f"echo {system}"}
         for name, script in (scripts | dict.fromkeys(programs, "echo GPU 0")).items():
             (tools / name).write_text(f"#!/bin/sh\n{script}\n")
             (tools / name).chmod(0o755)
@@ -46,7 +46,7 @@ def install(tmp_path):
 
 
 def test_a_cpu_build_passes_no_setting_that_would_miss_the_cached_wheel(install):
-    assert install().endswith("--editable .[dev]\n")
+    assert install().endswith("--editable .[dev] --compile-bytecode\n")
     assert install() == ""
 
 
